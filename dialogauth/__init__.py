@@ -1,0 +1,1 @@
+"""Log a person in through a short spoken conversation."""

@@ -1,0 +1,3 @@
+from dialogauth.cli.main import main
+
+main()

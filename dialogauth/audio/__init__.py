@@ -1,0 +1,1 @@
+"""Sound from files and microphones, and whether it holds usable speech."""

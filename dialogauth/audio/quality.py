@@ -1,0 +1,80 @@
+"""Whether a recording can be used, and which part of it is speech."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialogauth.audio.detector import WINDOW, SpeechDetector
+from dialogauth.audio.utterance import RATE, Samples, Utterance
+from dialogauth.domain.errors import BadInput
+from dialogauth.domain.evidence import Doubt, Seconds
+
+Decibels = float
+
+_SILENT_PEAK = 1e-4
+_WORKING_PEAK = 0.5
+_MOST_CLIPPED = 0.08
+_SURELY_SPEECH = 0.5
+_MAYBE_SPEECH = 0.2
+_FEWEST_WINDOWS = 3
+_MARGIN = 6
+"""Windows kept on each side of speech: the detector is late for soft first sounds."""
+
+
+@dataclass(frozen=True, eq=False)
+class Speech:
+    """A recording with its long silences cut out, at a standard level."""
+
+    samples: Samples = field(repr=False)
+    level: Decibels
+    """Of the loud parts as recorded, relative to full scale."""
+    snr: Decibels
+    """The loud parts over the quiet parts."""
+
+    @property
+    def seconds(self) -> Seconds:
+        return len(self.samples) / RATE
+
+
+@dataclass(frozen=True)
+class Unusable:
+    reason: Doubt
+
+
+def assess(utterance: Utterance) -> Speech | Unusable:
+    peak = float(np.abs(utterance.samples).max(initial=0))
+    if not _SILENT_PEAK < peak < np.inf:
+        return Unusable(Doubt.NO_SPEECH)
+    gain = _WORKING_PEAK / peak
+    sound = np.pad(utterance.samples * gain, (0, -len(utterance.samples) % WINDOW))
+    probabilities = SpeechDetector().feed(sound)
+    if np.sum(probabilities > _SURELY_SPEECH) < _FEWEST_WINDOWS:
+        return Unusable(Doubt.NO_SPEECH)
+    windows = sound.reshape(-1, WINDOW)
+    kept = _widen(probabilities > _MAYBE_SPEECH)
+    if utterance.clipped / kept.mean() > _MOST_CLIPPED:
+        return Unusable(Doubt.CLIPPED)
+    power = 10 * np.log10(np.mean(windows**2, axis=1) + 1e-10)
+    loud, quiet = np.percentile(power[kept], 90), np.percentile(power, 5)
+    return Speech(windows[kept].ravel(), float(loud - 20 * np.log10(gain)), float(loud - quiet))
+
+
+def require_speech(utterance: Utterance, source: Path) -> Speech:
+    """Assess a recording that cannot be asked for again."""
+    match assess(utterance):
+        case Speech() as speech:
+            return speech
+        case Unusable(Doubt.CLIPPED):
+            raise BadInput(f"{source} is clipped. Lower the input level and record it again.")
+        case _:
+            raise BadInput(
+                f"{source} has no speech ({utterance.seconds:.1f} s of silence or noise). "
+                "Record it again, or check the input with `dialogauth doctor`."
+            )
+
+
+def _widen(speaking: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    near = np.convolve(speaking, np.ones(2 * _MARGIN + 1))
+    return near[_MARGIN:-_MARGIN] > 0

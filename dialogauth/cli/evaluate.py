@@ -1,0 +1,12 @@
+"""`dialogauth evaluate`."""
+
+import click
+
+from dialogauth.cli.evaluate_answers import answers
+from dialogauth.cli.evaluate_dialog import dialog
+from dialogauth.cli.evaluate_voice import papers, voice
+
+
+@click.group(commands=[voice, dialog, answers, papers])
+def evaluate() -> None:
+    """Measure error rates on a corpus or on your own recordings."""

@@ -1,0 +1,92 @@
+"""The `dialogauth` command, and the exit status of each kind of failure."""
+
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from dialogauth.cli.options import folder_options
+from dialogauth.domain.errors import BadInput, DialogAuthError, Locked
+
+BAD_INPUT, LOCKED, COULD_NOT_RUN = 2, 3, 4
+
+_MODULES = {
+    "demo": "replay",
+    "enrol": "enrol",
+    "login": "login",
+    "replay": "replay",
+    "record": "enrol",
+    "check-answer": "answers",
+    "questions": "answers",
+    "users": "users",
+    "audit": "audit",
+    "backup": "backup",
+    "restore": "backup",
+    "pam": "pam",
+    "models": "models",
+    "doctor": "doctor",
+    "evaluate": "evaluate",
+    "train": "train",
+    "completion": "completion",
+}
+
+
+class _Commands(click.Group):
+    """Imports only the command that is run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = "enrol" if cmd_name == "enroll" else cmd_name
+        if name not in _MODULES:
+            return None
+        module = import_module(f"dialogauth.cli.{_MODULES[name]}")
+        command: click.Command = getattr(module, name.replace("-", "_"))
+        return command
+
+
+@click.group(cls=_Commands, invoke_without_command=True)
+@click.version_option(package_name="dialogauth", prog_name="dialogauth")
+@folder_options
+@click.pass_context
+def dialogauth(context: click.Context) -> None:
+    """Log in through a short spoken conversation, in English or Cantonese.
+
+    With no command, it leads you through a microphone check, enrolment and a first login.
+
+    \b
+    Examples:
+      dialogauth demo
+      dialogauth enrol mei
+      dialogauth login mei -- ./open-vault
+    """
+    if context.invoked_subcommand is None:
+        from dialogauth.cli.welcome import welcome
+
+        context.invoke(welcome)
+
+
+def main() -> NoReturn:
+    try:
+        sys.exit(dialogauth.main(prog_name="dialogauth", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(BAD_INPUT)
+    except click.ClickException as error:
+        _fail(error.format_message(), BAD_INPUT)
+    except click.Abort:
+        _fail("Cancelled.", COULD_NOT_RUN)
+    except BadInput as error:
+        _fail(str(error), BAD_INPUT)
+    except Locked as error:
+        _fail(str(error), LOCKED)
+    except (DialogAuthError, OSError) as error:
+        _fail(str(error), COULD_NOT_RUN)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    line = "".join(char if char.isprintable() else " " for char in message)
+    click.echo(f"dialogauth: {line}", err=True)
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""Login and enrolment as state machines that do no input or output."""

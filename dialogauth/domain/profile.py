@@ -1,0 +1,43 @@
+"""What is known of an enrolled person."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from dialogauth.domain.evidence import Probability, Seconds
+from dialogauth.domain.questions import Language
+
+EngineName = Literal["gmm", "gmm+neural"]
+
+
+@dataclass(frozen=True)
+class Secret:
+    """An enrolled answer."""
+
+    text: str = field(repr=False)
+    guessability: Probability = field(repr=False)
+    """The share of people who would give this same answer."""
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Enrolment speech, kept so that a voiceprint can be rebuilt when a model changes."""
+
+    flac: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Profile:
+    user: str
+    languages: tuple[Language, ...]
+    secrets: Mapping[str, Secret] = field(repr=False)
+    """By question id, in the order of enrolment."""
+    engine: EngineName
+    fingerprint: str
+    """Names the models that made the voiceprint."""
+    voiceprint: bytes = field(repr=False)
+    speech_seconds: Seconds
+    consent: Literal["asked", "script"]
+    """Whether the person agreed on screen, or whoever ran a script vouched for them."""
+    consented_at: datetime

@@ -1,0 +1,1 @@
+"""Error rates, plots, and the training of what ships."""

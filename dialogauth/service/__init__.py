@@ -1,0 +1,1 @@
+"""Joins store, voice, answers and dialog: the only thing that front ends call."""

@@ -1,0 +1,1 @@
+"""Encrypted profiles, attempts and the audit trail."""

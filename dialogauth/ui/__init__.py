@@ -1,0 +1,1 @@
+"""Textual screens, and a plain line-by-line front end."""

@@ -1,0 +1,39 @@
+import os
+from pathlib import Path
+
+import platformdirs
+import pytest
+from hypothesis import settings
+
+from tests.support import SHARED
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# Converted recognisers are kept between runs, apart from the user's own models.
+MODEL_CACHE = Path(
+    os.environ.get("DIALOGAUTH_TEST_MODELS") or platformdirs.user_cache_path("dialogauth-tests")
+)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip(f"needs the speech corpus in {SHARED}")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def models():
+    """A model folder without the neural speaker model."""
+    (MODEL_CACHE / "gmm").mkdir(parents=True, exist_ok=True)
+    return MODEL_CACHE / "gmm"
+
+
+@pytest.fixture(autouse=True)
+def home_folder(tmp_path, monkeypatch, models):
+    """Keep every test, and every program that it starts, out of the real home."""
+    folder = tmp_path / "home"
+    monkeypatch.setenv("DIALOGAUTH_HOME", str(folder))
+    monkeypatch.setenv("DIALOGAUTH_MODELS", str(models))
+    return folder
