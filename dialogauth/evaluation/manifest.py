@@ -1,0 +1,99 @@
+"""Manifests: who speaks in each recording, and what it is for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import TypeVar
+
+from dialogauth.domain.questions import Language
+from dialogauth.evaluation.tables import Row, read_table
+
+Value = TypeVar("Value")
+
+MANIFEST_COLUMNS = ("path", "speaker", "role")
+ALL = "all"
+"""The name of the pooled result, and the set of a clip that names none."""
+
+
+class Role(StrEnum):
+    ENROL = "enrol"
+    TEST = "test"
+    BACKGROUND = "background"
+
+
+_ROLES = {role.value: role for role in Role} | dict.fromkeys(
+    ("enroll", "enrolment", "enrollment"), Role.ENROL
+)
+_GENDERS = {"": "", "m": "m", "male": "m", "f": "f", "female": "f"}
+_LANGUAGES: dict[str, Language | None] = {
+    "": None,
+    "en": Language("en"),
+    "english": Language("en"),
+    "yue": Language("yue"),
+    "cantonese": Language("yue"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """One row of a manifest. Two rows are two clips, even if they name one file."""
+
+    path: Path
+    name: str
+    """The path as the manifest spells it."""
+    speaker: str
+    role: Role
+    set: str = ALL
+    gender: str = ""
+    session: str = ""
+    language: Language | None = None
+    text: str = ""
+
+
+def read_manifest(path: Path) -> list[Clip]:
+    rows = read_table(path, MANIFEST_COLUMNS)
+    genders = _genders(rows)
+    return [_clip(row, genders.get(row["speaker"], "")) for row in rows]
+
+
+def _clip(row: Row, gender: str) -> Clip:
+    for column in MANIFEST_COLUMNS:
+        if not row[column]:
+            raise row.error(f"the {column} is empty. Fill it in, or delete the row.")
+    return Clip(
+        path=_recording(row),
+        name=row["path"],
+        speaker=row["speaker"],
+        role=_one_of(_ROLES, row, "role", "enrol, test or background"),
+        set=row["set"].casefold() or ALL,
+        gender=gender,
+        session=row["session"],
+        language=_one_of(_LANGUAGES, row, "language", "en, yue or nothing"),
+        text=row["text"],
+    )
+
+
+def _recording(row: Row) -> Path:
+    path = row.file.parent / row["path"].replace("\\", "/")
+    try:
+        path.stat()
+    except (OSError, ValueError):
+        raise row.error(f"{path} is not there. Paths are relative to the manifest.") from None
+    return path
+
+
+def _genders(rows: list[Row]) -> dict[str, str]:
+    """One row is enough to give a speaker's gender."""
+    genders: dict[str, str] = {}
+    for row in rows:
+        gender = _one_of(_GENDERS, row, "gender", "m, f or nothing")
+        if gender and genders.setdefault(row["speaker"], gender) != gender:
+            raise row.error(f"{row['speaker']!r} has another gender above. Make them agree.")
+    return genders
+
+
+def _one_of(spellings: Mapping[str, Value], row: Row, column: str, allowed: str) -> Value:
+    if row[column].casefold() not in spellings:
+        raise row.error(f"the {column} is {row[column]!r}. Write {allowed}.")
+    return spellings[row[column].casefold()]

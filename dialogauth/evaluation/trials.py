@@ -1,0 +1,220 @@
+"""Who is scored against whom, and the scores that come of it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialogauth.audio.files import read_audio
+from dialogauth.audio.quality import Speech, assess
+from dialogauth.audio.utterance import Utterance
+from dialogauth.domain.errors import BadInput
+from dialogauth.evaluation.manifest import ALL, Clip, Role
+from dialogauth.evaluation.metrics import Flags, Floats
+from dialogauth.evaluation.parallel import on_all_cores
+from dialogauth.voice.scorer import Model, Observation, Scorer
+
+ANSWER_COUNTS = (1, 3, 5)
+_POOLED_SETS = {"sessions", "accented", "numbers", "cantonese"}
+_CORPUS_SETS = _POOLED_SETS | {"digits", "words"}
+
+Hear = Callable[[Clip], Speech | None]
+
+
+def hear(clip: Clip, alter: Callable[[Clip, Utterance], Utterance] | None = None) -> Speech | None:
+    """Give a clip's speech, if it has any to use. `alter` applies a test condition first."""
+    utterance = read_audio(clip.path)
+    speech = assess(alter(clip, utterance) if alter else utterance)
+    return speech if isinstance(speech, Speech) else None
+
+
+def by_speaker(clips: Iterable[Clip], role: Role) -> dict[str, list[Clip]]:
+    grouped = defaultdict(list)
+    for clip in clips:
+        if clip.role is role:
+            grouped[clip.speaker].append(clip)
+    return dict(grouped)
+
+
+def pooled_sets(names: Iterable[str]) -> set[str]:
+    """The sets that `all` pools: four of the corpus's, or every one of another manifest's."""
+    present = set(names)
+    return (present <= _CORPUS_SETS and present & _POOLED_SETS) or present
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Consecutive test clips of one speaker and session, and whom they are scored against."""
+
+    clips: tuple[Clip, ...]
+    claimed: tuple[str, ...]
+
+    @property
+    def speaker(self) -> str:
+        return self.clips[0].speaker
+
+    @property
+    def set(self) -> str:
+        return self.clips[0].set
+
+
+def sittings(clips: Sequence[Clip]) -> list[Run]:
+    """Give each speaker's whole test session, with the enrolled people of its set and gender."""
+    enrolled = by_speaker(clips, Role.ENROL)
+    peers: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    sessions = defaultdict(list)
+    for clip in clips:
+        if clip.speaker in enrolled:
+            peers[clip.set, clip.gender][clip.speaker] = None
+        if clip.role is Role.TEST:
+            sessions[clip.set, clip.gender, clip.speaker, clip.session].append(clip)
+    claimed = {group: tuple(speakers) for group, speakers in peers.items()}
+    return [
+        Run(tuple(session), claimed[key[:2]])
+        for key, session in sessions.items()
+        if key[:2] in claimed
+    ]
+
+
+def runs(clips: Sequence[Clip], answers: int) -> list[Run]:
+    return [
+        Run(sitting.clips[first : first + answers], sitting.claimed)
+        for sitting in sittings(clips)
+        for first in range(len(sitting.clips) - answers + 1)
+    ]
+
+
+def require_trials(clips: Sequence[Clip]) -> None:
+    """Refuse a manifest that cannot give an error rate, before any audio is read."""
+    found = sittings(clips)
+    if not any(run.speaker in run.claimed for run in found):
+        raise BadInput("No speaker in the manifest has both enrol and test clips. Add some.")
+    if all(run.claimed == (run.speaker,) for run in found):
+        raise BadInput("The manifest has no impostors. Add a speaker of the same set and gender.")
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """Scored trials, as columns with one entry a trial."""
+
+    runs: Sequence[Run]
+    names: Sequence[str]
+    run: NDArray[np.intp]
+    """Indexes `runs`."""
+    speaker: NDArray[np.intp]
+    """Indexes `names`, as does `claimed`."""
+    claimed: NDArray[np.intp]
+    score: Floats
+
+    @classmethod
+    def of(cls, runs: Sequence[Run], scores: Sequence[Floats]) -> Self:
+        """Take each run's scores against its claimed speakers."""
+        names = sorted({name for run in runs for name in (run.speaker, *run.claimed)})
+        number = {name: index for index, name in enumerate(names)}
+        sizes = [len(run.claimed) for run in runs]
+        score = np.concatenate([np.empty(0), *scores])
+        # A trial without speech fails at every threshold, yet stays a number.
+        scored = np.isfinite(score)
+        score[~scored] = np.floor(score[scored].min(initial=0)) - 1
+        return cls(
+            runs,
+            names,
+            np.repeat(np.arange(len(runs)), sizes),
+            np.repeat(np.array([number[run.speaker] for run in runs], np.intp), sizes),
+            np.fromiter((number[name] for run in runs for name in run.claimed), np.intp),
+            score,
+        )
+
+    @property
+    def target(self) -> Flags:
+        return np.asarray(self.speaker == self.claimed)
+
+    @property
+    def owners(self) -> Floats:
+        return self.score[self.target]
+
+    @property
+    def impostors(self) -> Floats:
+        return self.score[~self.target]
+
+    def where(self, wanted: Flags) -> Self:
+        return replace(
+            self,
+            run=self.run[wanted],
+            speaker=self.speaker[wanted],
+            claimed=self.claimed[wanted],
+            score=self.score[wanted],
+        )
+
+    def by_set(self, pooled: set[str] | None = None) -> dict[str, Self]:
+        """Split into each set and `all`, leaving out any that lacks owners or impostors."""
+        names = dict.fromkeys(run.set for run in self.runs)
+        groups = {name: {name} for name in names} | {ALL: pooled or pooled_sets(names)}
+        parts = {
+            name: self.where(np.array([run.set in sets for run in self.runs], bool)[self.run])
+            for name, sets in groups.items()
+        }
+        return {name: part for name, part in parts.items() if len(np.unique(part.target)) == 2}
+
+
+def enrol_speakers(
+    clips: Sequence[Clip], scorer: Scorer[Model, Observation], hear: Hear = hear
+) -> dict[str, Model]:
+    """Enrol each speaker on all their enrol clips; one with no usable speech is left out."""
+
+    def enrol(own: list[Clip]) -> Model | None:
+        speeches = [speech for speech in map(hear, own) if speech]
+        return scorer.enrol(speeches) if speeches else None
+
+    speakers = by_speaker(clips, Role.ENROL)
+    models = zip(speakers, on_all_cores(enrol, speakers.values(), "Enrolling"), strict=True)
+    return {speaker: model for speaker, model in models if model is not None}
+
+
+def observe_tests(
+    clips: Sequence[Clip], scorer: Scorer[Model, Observation], hear: Hear = hear
+) -> dict[Clip, Observation]:
+    """Observe each clip that is in a trial; one with no usable speech is left out."""
+
+    def observe(clip: Clip) -> Observation | None:
+        speech = hear(clip)
+        return scorer.observe(speech) if speech else None
+
+    tests = [clip for sitting in sittings(clips) for clip in sitting.clips]
+    observed = zip(tests, on_all_cores(observe, tests, "Listening"), strict=True)
+    return {clip: observation for clip, observation in observed if observation is not None}
+
+
+@dataclass(frozen=True, eq=False)
+class Bench(Generic[Model, Observation]):
+    """A manifest with all its audio work done, ready to score any trial."""
+
+    clips: Sequence[Clip]
+    scorer: Scorer[Model, Observation]
+    models: Mapping[str, Model]
+    observations: Mapping[Clip, Observation]
+
+    @classmethod
+    def prepare(
+        cls, clips: Sequence[Clip], scorer: Scorer[Model, Observation], hear: Hear = hear
+    ) -> Self:
+        require_trials(clips)
+        models = enrol_speakers(clips, scorer, hear)
+        return cls(clips, scorer, models, observe_tests(clips, scorer, hear))
+
+    def score(self, run: Run) -> Floats:
+        """Score against each claimed speaker; minus infinity where either side has no speech."""
+        answers = [self.observations[clip] for clip in run.clips if clip in self.observations]
+        models = [self.models[name] for name in run.claimed if name in self.models]
+        scores = np.full(len(run.claimed), -np.inf)
+        if answers and models:
+            enrolled = [name in self.models for name in run.claimed]
+            scores[enrolled] = self.scorer.score(models, answers)
+        return scores
+
+    def trials(self, answers: int) -> Trials:
+        tests = runs(self.clips, answers)
+        return Trials.of(tests, on_all_cores(self.score, tests, "Scoring"))
