@@ -28,10 +28,10 @@ _ROLES = {role.value: role for role in Role} | dict.fromkeys(
 _GENDERS = {"": "", "m": "m", "male": "m", "f": "f", "female": "f"}
 _LANGUAGES: dict[str, Language | None] = {
     "": None,
-    "en": Language("en"),
-    "english": Language("en"),
-    "yue": Language("yue"),
-    "cantonese": Language("yue"),
+    "en": "en",
+    "english": "en",
+    "yue": "yue",
+    "cantonese": "yue",
 }
 
 
