@@ -37,9 +37,13 @@ def parse_toml(path: Path) -> dict[str, Any]:
 
 
 def read_toml(path: Path, shape: type[Shape]) -> Shape:
-    """Read a TOML file into `shape`, naming the entry at fault."""
+    return convert_toml(parse_toml(path), shape, path)
+
+
+def convert_toml(table: dict[str, Any], shape: type[Shape], path: Path) -> Shape:
+    """Fit what was read from `path` to `shape`, naming the entry at fault."""
     try:
-        return msgspec.convert(parse_toml(path), shape)
+        return msgspec.convert(table, shape)
     except msgspec.ValidationError as error:
         raise BadInput(f"{path}: {str(error).replace('`$.', '`')}.") from None
 

@@ -24,6 +24,7 @@ class Home:
         )
         self.settings_file = self.folder / "settings.toml"
         self.calibration_file = self.folder / "calibration.json"
+        self.weights_file = self.folder / "weights.json"
 
     @cached_property
     def settings(self) -> Settings:

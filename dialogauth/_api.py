@@ -1,0 +1,57 @@
+"""The names that `import dialogauth` offers."""
+
+from dialogauth.audio.files import read_audio
+from dialogauth.audio.utterance import Utterance
+from dialogauth.domain.enrolment import (
+    Advice,
+    AskConsent,
+    ChooseLanguages,
+    Finished,
+    Reading,
+    Say,
+    TypeAnswer,
+)
+from dialogauth.domain.errors import (
+    AmbiguousAnswer,
+    BadInput,
+    DialogAuthError,
+    Locked,
+    Unavailable,
+    UnknownUser,
+)
+from dialogauth.domain.evidence import Doubt, Outcome
+from dialogauth.domain.questions import Ask, Challenge
+from dialogauth.service.authenticator import Authenticator
+from dialogauth.service.enrolment import Enrolment
+from dialogauth.service.home import Home
+from dialogauth.service.login import Login
+from dialogauth.service.replay import replay
+from dialogauth.service.scripted import enrol_from_script
+
+__all__ = [
+    "Advice",
+    "AmbiguousAnswer",
+    "Ask",
+    "AskConsent",
+    "Authenticator",
+    "BadInput",
+    "Challenge",
+    "ChooseLanguages",
+    "DialogAuthError",
+    "Doubt",
+    "Enrolment",
+    "Finished",
+    "Home",
+    "Locked",
+    "Login",
+    "Outcome",
+    "Reading",
+    "Say",
+    "TypeAnswer",
+    "Unavailable",
+    "UnknownUser",
+    "Utterance",
+    "enrol_from_script",
+    "read_audio",
+    "replay",
+]

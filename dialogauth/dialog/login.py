@@ -1,0 +1,195 @@
+"""The login: give a prompt, take the evidence from its answer, stop as soon as it is sure."""
+
+from collections.abc import Sequence
+from random import Random, SystemRandom
+
+from dialogauth.dialog.ordering import next_topic
+from dialogauth.dialog.ratios import (
+    MOST_ANSWERS,
+    Topic,
+    best_knowledge,
+    fuse,
+    knowledge_needed,
+    rival_ratios,
+    shortfall,
+)
+from dialogauth.domain.decision import Policy, Purpose, Rival, Turn
+from dialogauth.domain.evidence import Doubt, Evidence, LogRatio, Outcome, VoiceEvidence
+from dialogauth.domain.questions import Ask, Challenge, Prompt
+from dialogauth.domain.settings import Order
+
+MOST_DOUBTS = 2
+MOST_WRONG = 1
+CHALLENGE_LENGTH = 5
+
+
+class Repertoire:
+    """What can be asked. A person can answer anything; a script only what it recorded."""
+
+    def can_ask(self, question_id: str) -> bool:
+        return True
+
+    def digits(self, random: Random) -> str | None:
+        # No digit twice: a doubled one is easily heard as one.
+        return "".join(random.sample("0123456789", CHALLENGE_LENGTH))
+
+
+class LoginDialog:
+    def __init__(
+        self,
+        topics: Sequence[Topic],
+        policy: Policy,
+        order: Order = Order.ADAPTIVE,
+        pinned: Sequence[str] = (),
+        repertoire: Repertoire | None = None,
+        random: Random | None = None,
+    ) -> None:
+        self._topics = {topic.question.id: topic for topic in topics}
+        self._policy = policy
+        self._order = order
+        self._repertoire = repertoire or Repertoire()
+        self._random = random or SystemRandom()
+        self._voice = VoiceEvidence(0.0)
+        self._answers: dict[str, bool] = {}
+        self._challenges: list[bool] = []
+        self._doomed = False
+        self.turns: list[Turn] = []
+        self.outcome: Outcome | None = None
+        self.prompt: Prompt | None = None
+        self.pin(pinned)
+
+    @property
+    def doubt(self) -> Doubt | None:
+        """Why the last answer could not be judged."""
+        verdict = self.turns[-1].verdict if self.turns else None
+        return verdict if isinstance(verdict, Doubt) else None
+
+    def pin(self, question_ids: Sequence[str]) -> None:
+        """Ask these before any other profile question, and choose the prompt afresh."""
+        self._pinned = question_ids
+        self._choose()
+
+    def take(self, evidence: Evidence) -> None:
+        prompt, verdict = self.prompt, evidence.verdict
+        if prompt is None:
+            raise RuntimeError("The login is over.")
+        if evidence.voice is not None:
+            self._voice = evidence.voice
+        elif not isinstance(verdict, Doubt):
+            verdict = Doubt.NO_SPEECH
+        match prompt, verdict:
+            case Challenge(), bool(right):
+                self._challenges.append(right)
+            case Ask(question), bool(right):
+                self._answers[question.id] = right and self._answers.get(question.id, True)
+        ratios = self._ratios(self._knowledge())
+        self.turns.append(Turn(prompt, self._purpose, verdict, ratios, fuse(ratios, self._policy)))
+        self.outcome = self._decide(self.turns[-1])
+        self._choose()
+
+    def _decide(self, turn: Turn) -> Outcome | None:
+        policy, verdicts = self._policy, [turn.verdict for turn in self.turns]
+        if sum(isinstance(verdict, Doubt) for verdict in verdicts) > MOST_DOUBTS:
+            return Outcome.REJECT
+        # Wrong answers doom a login at once, but it shows that only to the right voice.
+        reachable = self._knowledge() + best_knowledge(self._unasked(), self._answers_left())
+        self._doomed |= (
+            verdicts.count(False) > MOST_WRONG
+            or turn.fused <= policy.reject_at
+            or shortfall(Rival.SOUND_ALIKE, reachable, policy) > 0
+        )
+        complete = any(self._answers.values()) and any(self._challenges)
+        if complete and not self._doomed and turn.fused >= policy.accept_at:
+            return Outcome.ACCEPT
+        overt = {rival: turn.ratios[rival] for rival in (Rival.INSIDER, Rival.REPLAYER)}
+        failed_overtly = (
+            fuse(overt, policy) <= policy.reject_at
+            or self._challenges.count(False) > MOST_WRONG
+            or not self._answers_left()
+        )
+        return Outcome.REJECT if failed_overtly or (self._doomed and self._voice_passed()) else None
+
+    def _choose(self) -> None:
+        self.prompt = None
+        if self.outcome is not None:
+            return
+        for wants_digits, purpose in self._wishes():
+            self.prompt = self._challenge() if wants_digits else self._question()
+            if self.prompt is not None:
+                self._purpose = purpose
+                return
+        self.outcome = Outcome.UNDECIDED
+
+    def _wishes(self) -> list[tuple[bool, Purpose]]:
+        """Whether to ask for digits and why, best first."""
+        if not self._answers:
+            return [(False, Purpose.AGAIN if self.doubt else Purpose.OPENING)]
+        if self.doubt:
+            wants_digits, purpose = isinstance(self.turns[-1].prompt, Challenge), Purpose.AGAIN
+        else:
+            purpose = self._purpose_against_rivals()
+            wants_digits = purpose in (Purpose.FRESHNESS, Purpose.LIVENESS)
+        if not (wants_digits or self._unasked()):
+            return [(True, Purpose.ONLY_CHOICE), (False, Purpose.ONLY_CHOICE)]
+        return [(wants_digits, purpose), (not wants_digits, Purpose.ONLY_CHOICE)]
+
+    def _purpose_against_rivals(self) -> Purpose:
+        if not self._challenges:
+            return Purpose.FRESHNESS
+        knowledge = self._apparent_knowledge()
+        ratios = self._ratios(knowledge)
+        short = {rival: shortfall(rival, ratios[rival], self._policy) for rival in Rival}
+        spare = best_knowledge(self._unasked(), self._answers_left() - 1)
+        strongest = max(short, key=short.__getitem__)
+        if strongest is Rival.SOUND_ALIKE or short[Rival.SOUND_ALIKE] > spare:
+            return Purpose.KNOWLEDGE
+        # Digits test the voice too, so they serve while the replayer stands in the way at all.
+        if strongest is Rival.REPLAYER or short[Rival.REPLAYER] > 0:
+            return Purpose.LIVENESS
+        return Purpose.KNOWLEDGE if self._voice_passed() else Purpose.VOICE
+
+    def _challenge(self) -> Challenge | None:
+        digits = self._repertoire.digits(self._random)
+        return None if digits is None else Challenge(digits)
+
+    def _question(self) -> Ask | None:
+        can_ask = self._repertoire.can_ask
+        unasked = [topic for topic in self._unasked() if can_ask(topic.question.id)]
+        last = self.turns[-1].prompt if self.turns else None
+        again = [last.question.id] if self.doubt and isinstance(last, Ask) else []
+        by_id = {topic.question.id: topic for topic in unasked}
+        topic = next((by_id[id] for id in (*again, *self._pinned) if id in by_id), None)
+        if topic is None and unasked:
+            topic = next_topic(
+                unasked,
+                self._topics[next(reversed(self._answers))] if self._answers else None,
+                knowledge_needed(self._apparent_knowledge(), self._policy),
+                self._answers_left() - (not self._challenges),
+                self._order,
+                self._random,
+            )
+        # A question put twice shows no more knowledge, but it does show more voice.
+        topic = topic or next((self._topics[id] for id in self._answers if can_ask(id)), None)
+        return topic and Ask(topic.question, at_length=not self._voice_passed())
+
+    def _unasked(self) -> list[Topic]:
+        return [topic for id, topic in self._topics.items() if id not in self._answers]
+
+    def _answers_left(self) -> int:
+        return MOST_ANSWERS - sum(isinstance(turn.verdict, bool) for turn in self.turns)
+
+    def _ratios(self, knowledge: LogRatio) -> dict[Rival, LogRatio]:
+        return rival_ratios(self._voice, knowledge, self._challenges, self._policy)
+
+    def _voice_passed(self) -> bool:
+        return shortfall(Rival.INSIDER, self._ratios(0)[Rival.INSIDER], self._policy) <= 0
+
+    def _knowledge(self) -> LogRatio:
+        topics = self._topics
+        return sum(topics[id].right if ok else topics[id].wrong for id, ok in self._answers.items())
+
+    def _apparent_knowledge(self) -> LogRatio:
+        """Until the voice has passed, the dialog steers as if every answer were right."""
+        if self._voice_passed():
+            return self._knowledge()
+        return sum(self._topics[id].right for id in self._answers)

@@ -1,0 +1,74 @@
+"""The rivals to "this is the owner", and the settings of the rule that weighs them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from dialogauth.domain.evidence import LogRatio, Probability, Verdict
+from dialogauth.domain.questions import Prompt
+from dialogauth.domain.settings import Level
+
+
+class Rival(StrEnum):
+    STRANGER = "stranger"
+    INSIDER = "insider"
+    """Knows every answer, and has another voice."""
+    SOUND_ALIKE = "sound-alike"
+    """Has the voice, and guesses the answers."""
+    REPLAYER = "replayer"
+    """Has recordings of the owner's answers, but not of the fresh digits."""
+
+
+LIMITS: Mapping[Level, Mapping[Rival, Probability]] = {
+    Level.STANDARD: {Rival.INSIDER: 0.005, Rival.SOUND_ALIKE: 0.005, Rival.REPLAYER: 0.05},
+    Level.STRICT: {Rival.INSIDER: 0.001, Rival.SOUND_ALIKE: 0.001, Rival.REPLAYER: 0.01},
+}
+"""How often each rival may be accepted."""
+
+CHALLENGE = "challenge"
+
+
+@dataclass(frozen=True)
+class CheckRates:
+    """How the answer check does on one kind of answer."""
+
+    missed: Probability
+    """A right answer is called wrong."""
+    unclear: Probability
+    """A right answer is asked for again."""
+    false_match: Probability
+    """An unrelated answer is called right."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    weights: Mapping[Rival, float]
+    accept_at: LogRatio
+    reject_at: LogRatio
+    voice_cap: LogRatio
+    """The largest voice ratio, either way, that the calibration's trials support."""
+    checks: Mapping[str, CheckRates]
+    """By kind of question, and for `CHALLENGE`."""
+
+
+class Purpose(StrEnum):
+    """Why a prompt was chosen."""
+
+    OPENING = "every login has a profile question"
+    FRESHNESS = "every login has a challenge"
+    AGAIN = "the last answer could not be judged"
+    VOICE = "the insider is the strongest rival, so draw a long answer"
+    KNOWLEDGE = "a sound-alike could have guessed so far, so ask what is hard to guess"
+    LIVENESS = "the replayer is not ruled out, so ask for fresh digits"
+    ONLY_CHOICE = "nothing better is left to ask"
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One answer and all that followed from it. Only replay may show this."""
+
+    prompt: Prompt
+    purpose: Purpose
+    verdict: Verdict
+    ratios: Mapping[Rival, LogRatio]
+    fused: LogRatio

@@ -1,0 +1,96 @@
+"""The way in for every front end."""
+
+from collections.abc import Callable
+from functools import cache
+from random import Random
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from dialogauth.dialog.login import LoginDialog, Repertoire
+from dialogauth.dialog.ratios import could_pass
+from dialogauth.domain.errors import Unavailable
+from dialogauth.domain.profile import EngineName, Profile
+from dialogauth.service.conversation import Examiner
+from dialogauth.service.home import Home
+from dialogauth.service.login import Login
+from dialogauth.service.policies import load_policy, topics_of
+
+if TYPE_CHECKING:
+    from dialogauth.answers.hearing.listener import Listener
+    from dialogauth.service.enrolment import Enrolment
+    from dialogauth.voice.engine import Engine
+
+
+class Authenticator:
+    """Enrols people and logs them in. Keep one, so that its models load once."""
+
+    def __init__(self, home: Home | None = None) -> None:
+        self.home = home or Home()
+        self._loading = Lock()
+        self._engines: dict[EngineName, Engine] = {}
+        self._listener: Listener | None = None
+
+    def login(self, user: str, via: str = "api") -> Login:
+        """Count an attempt and give its first prompt, without waiting for any model."""
+        profile = self.home.store.profile(user)
+        dialog = self.dialog(profile)
+        attempt = self.home.store.begin_attempt(user, via)
+        dialog.pin(attempt.pinned)
+        examiner = cache(lambda: self.examiner(profile))
+        return Login(dialog, examiner, attempt, profile.languages)
+
+    def preload(self, user: str) -> None:
+        """Load what this person's login needs, so that the first answer is as quick as the rest."""
+        self.examiner(self.home.store.profile(user))
+
+    def recover(self, user: str, code: str, via: str = "api") -> bool:
+        """Spend a one-time recovery code in place of a spoken login."""
+        return self.home.store.redeem(user, code, via)
+
+    def enrol(
+        self,
+        user: str,
+        *,
+        add: bool = False,
+        replace: bool = False,
+        notify: Callable[[str], None] = lambda message: None,
+    ) -> "Enrolment":
+        """Start an enrolment, or resume one that was interrupted. Fetches missing models."""
+        from dialogauth.service.enrolment import Enrolment
+        from dialogauth.service.profiles import ProfileWriter
+
+        writer = ProfileWriter(self, user, add=add, replace=replace)
+        return Enrolment(writer, writer.choose_engine(notify), self.listener(fetch=True))
+
+    def dialog(
+        self, profile: Profile, repertoire: Repertoire | None = None, random: Random | None = None
+    ) -> LoginDialog:
+        policy = load_policy(self.home, profile.engine)
+        topics = topics_of(profile.secrets, self.home.bank, policy)
+        if not could_pass(topics, policy):
+            raise Unavailable(
+                f"The answers of {profile.user!r} are too easy to guess for the present level "
+                "and questions. Enrol them again with `dialogauth enrol --replace`."
+            )
+        order = self.home.settings.order
+        return LoginDialog(topics, policy, order, repertoire=repertoire, random=random)
+
+    def examiner(self, profile: Profile, *, fetch: bool = False) -> Examiner:
+        engine = self.engine(profile.engine)
+        return Examiner(profile, self.home.bank, engine, self.listener(fetch=fetch))
+
+    def engine(self, name: EngineName) -> "Engine":
+        with self._loading:
+            from dialogauth.voice.engine import load_engine
+
+            if name not in self._engines:
+                home = self.home
+                self._engines[name] = load_engine(name, home.models, home.calibration_file)
+            return self._engines[name]
+
+    def listener(self, *, fetch: bool) -> "Listener":
+        with self._loading:
+            from dialogauth.service.hearing import load_listener
+
+            self._listener = self._listener or load_listener(self.home, fetch=fetch)
+            return self._listener

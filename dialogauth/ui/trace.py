@@ -1,0 +1,101 @@
+"""Explaining a replay turn by turn, in lines that read as well in a file as on a terminal."""
+
+from rich.console import Console
+from rich.text import Text
+
+from dialogauth.domain.decision import Policy
+from dialogauth.domain.evidence import Content, Doubt, LogRatio, Outcome, content_of
+from dialogauth.domain.questions import Ask, Language
+from dialogauth.service.replay import Played, Replay
+
+_GAUGE = 41
+_OVERHANG: LogRatio = 3
+_COLOURS = {
+    Content.MATCH: "green",
+    Content.MISMATCH: "red",
+    Content.UNCLEAR: "yellow",
+    Outcome.ACCEPT: "green",
+    Outcome.REJECT: "red",
+    Outcome.UNDECIDED: "yellow",
+}
+_DOUBTS = {
+    Doubt.NO_SPEECH: "no speech",
+    Doubt.CLIPPED: "clipped",
+    Doubt.TOO_LONG: "too long",
+    Doubt.NO_ANSWER: "no answer given",
+    Doubt.HEDGE: "more than one answer",
+    Doubt.INCOMPLETE: "incomplete",
+}
+
+
+def show_heading(title: str) -> None:
+    Console(soft_wrap=True).print(Text(f"\n{title}\n{'=' * Text(title).cell_len}", "bold"))
+
+
+def show_replay(replay: Replay, language: Language = "en") -> None:
+    console, policy = Console(soft_wrap=True), replay.policy
+    console.print(
+        Text(
+            f"{replay.user}, {replay.engine} engine: "
+            f"reject at {policy.reject_at:+.1f}, accept at {policy.accept_at:+.1f}",
+            "dim",
+        )
+    )
+    for number, played in enumerate(replay.played, 1):
+        console.print(*_explain(number, played, policy, language), sep="\n")
+    count = len(replay.played)
+    ending = f" after {count} answer{'s' * (count != 1)}"
+    if replay.outcome is Outcome.UNDECIDED:
+        ending += ": the script ran out"
+    ending += (
+        ", as the script expects." if replay.as_expected else ". The script expects otherwise."
+    )
+    verdict = (replay.outcome.upper(), f"bold {_COLOURS[replay.outcome]}")
+    console.print(Text.assemble("\n", verdict, ending))
+
+
+def _explain(number: int, played: Played, policy: Policy, language: Language) -> list[Text]:
+    turn = played.turn
+    prompt, content = turn.prompt, content_of(turn.verdict)
+    asked = (
+        prompt.wording(language) if isinstance(prompt, Ask) else f"Say {' '.join(prompt.digits)}"
+    )
+    why_unclear = f": {_DOUBTS[turn.verdict]}" if isinstance(turn.verdict, Doubt) else ""
+    ratios = "  ".join(f"{rival} {ratio:+.1f}" for rival, ratio in turn.ratios.items())
+    heard = f"“{played.heard}” " if played.heard else ""
+    return [
+        Text(f"\n{number}. {asked}", "bold"),
+        _row("why", turn.purpose.value),
+        _row("heard", heard, (content + why_unclear, _COLOURS[content])),
+        _row("from", f"{played.file.name}, judged in {played.latency:.2f} s"),
+        _row("rivals", ratios),
+        _row("fused", f"{turn.fused:+5.1f}  reject ", _gauge(turn.fused, policy), " accept"),
+    ]
+
+
+def _row(label: str, *parts: str | Text | tuple[str, str]) -> Text:
+    return Text.assemble((f"   {label:<7}", "dim"), *parts)
+
+
+def _gauge(fused: LogRatio, policy: Policy) -> Text:
+    low, high = policy.reject_at - _OVERHANG, policy.accept_at + _OVERHANG
+
+    def place(ratio: LogRatio) -> int:
+        return round((min(max(ratio, low), high) - low) / (high - low) * (_GAUGE - 1))
+
+    reject, accept = place(policy.reject_at), place(policy.accept_at)
+    cells = [("=", "red")] * reject + [
+        ("|", ""),
+        *[("-", "dim")] * (accept - reject - 1),
+        ("|", ""),
+    ]
+    cells += [("=", "green")] * (_GAUGE - len(cells))
+    # The marker keeps to its own side of each threshold, however close it is.
+    if fused >= policy.accept_at:
+        at = max(place(fused), accept + 1)
+    elif fused <= policy.reject_at:
+        at = min(place(fused), reject - 1)
+    else:
+        at = min(max(place(fused), reject + 1), accept - 1)
+    cells[at] = ("O", "bold")
+    return Text.assemble(*cells)
