@@ -1,0 +1,56 @@
+"""What the audit trail records. It has no room for an answer, a transcript or a score."""
+
+import os
+from enum import StrEnum
+from functools import cache
+from typing import NamedTuple
+
+
+class Event(StrEnum):
+    ENROLLED = "enrolled"
+    REPLACED = "replaced"
+    EXTENDED = "extended"
+    REBUILT = "rebuilt"
+    STARTED = "started"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    ABANDONED = "abandoned"
+    REFUSED = "refused"
+    CODE_ACCEPTED = "code-accepted"
+    CODE_REJECTED = "code-rejected"
+    CODES_ISSUED = "codes-issued"
+    DISABLED = "disabled"
+    ENABLED = "enabled"
+    UNLOCKED = "unlocked"
+    EXPORTED = "exported"
+    IMPORTED = "imported"
+    DELETED = "deleted"
+    BACKED_UP = "backed-up"
+    RESTORED = "restored"
+
+
+class Entry(NamedTuple):
+    at: float
+    user: str
+    event: str
+    via: str
+    """The front end of a login, such as `login` or `pam:sudo`."""
+    actor: str
+    """The system account and machine that ran the command."""
+    detail: str
+
+
+@cache
+def this_actor() -> str:
+    import platform
+
+    if os.name != "posix":
+        return f"{os.getlogin()}@{platform.node()}"
+    import pwd
+
+    # Not getpass.getuser(), which believes $USER.
+    try:
+        account = pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:
+        account = str(os.getuid())
+    return f"{account}@{platform.node()}"

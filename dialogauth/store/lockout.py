@@ -1,0 +1,41 @@
+"""How long to wait after too many failures."""
+
+from typing import Self
+
+import msgspec
+
+from dialogauth.domain.evidence import Seconds
+
+FREE_TRIES = 5
+FIRST_DELAY = 30
+LONGEST_DELAY = 24 * 3600
+
+
+class Lockout(msgspec.Struct, frozen=True):
+    """Failures in a row, and when the wait after the last one began.
+
+    A clock set back neither shortens the wait nor stretches it by the size of the jump:
+    the wait starts again by that clock, while `latest` still rules if it is put right.
+    """
+
+    failures: int = 0
+    latest: float = 0.0
+    """The latest time that the clock has shown at a failure."""
+    began: float = 0.0
+    """When the wait began by the present clock."""
+
+    def wait(self, now: float) -> Seconds:
+        if self.failures < FREE_TRIES:
+            return 0
+        delay = min(FIRST_DELAY << (self.failures - FREE_TRIES), LONGEST_DELAY)
+        waited = now - (self.latest if now >= self.latest else min(self.began, now))
+        return max(0, delay - waited)
+
+    def seen_at(self, now: float) -> Self:
+        return msgspec.structs.replace(self, began=min(self.began, now))
+
+    def restarted(self, now: float) -> Self:
+        return msgspec.structs.replace(self, latest=max(self.latest, now), began=now)
+
+    def failed(self, now: float) -> Self:
+        return msgspec.structs.replace(self.restarted(now), failures=self.failures + 1)

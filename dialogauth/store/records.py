@@ -1,0 +1,56 @@
+"""The shapes that are sealed into the store. Changing one changes the stored format."""
+
+import msgspec
+
+from dialogauth.domain.profile import EngineName, Profile, Recording
+from dialogauth.store import recovery
+from dialogauth.store.lockout import Lockout
+
+
+class Account(msgspec.Struct, kw_only=True):
+    """The small record that a login changes. Nothing else of the user's opens without it."""
+
+    key: bytes
+    """Seals this enrolment's profile and recordings, so erasing it erases them."""
+    enrolled_at: float
+    engine: EngineName
+    """Repeated from the profile, so that listing users opens no voiceprint."""
+    recordings: int = 0
+    disabled: bool = False
+    logins: Lockout = Lockout()
+    pinned: tuple[str, ...] = ()
+    codes: tuple[bytes, ...] = ()
+    """Hashes of the recovery codes not yet used."""
+    recoveries: Lockout = Lockout()
+    accepted_at: float | None = None
+
+    def __repr__(self) -> str:
+        return "Account(...)"
+
+    def issue_codes(self) -> list[str]:
+        codes = recovery.new_codes()
+        self.codes = tuple(recovery.digest(self.key, code) for code in codes)
+        return codes
+
+    def clear_failures(self) -> None:
+        self.logins, self.recoveries, self.pinned = Lockout(), Lockout(), ()
+
+
+class Draft(msgspec.Struct, kw_only=True):
+    """An enrolment that was interrupted."""
+
+    key: bytes
+    state: bytes = b""
+    saved_at: float = 0.0
+    recordings: int = 0
+
+    def __repr__(self) -> str:
+        return "Draft(...)"
+
+
+class Person(msgspec.Struct):
+    """Everything that is kept of one user, as an archive carries it."""
+
+    account: Account
+    profile: Profile
+    recordings: list[Recording]

@@ -1,0 +1,160 @@
+"""The tables, read and written as typed records within one transaction."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import TypeVar
+
+from dialogauth.domain.errors import UnknownUser
+from dialogauth.domain.profile import Profile, Recording
+from dialogauth.store.database import Connection
+from dialogauth.store.events import Entry, Event, this_actor
+from dialogauth.store.records import Account, Draft, Person
+from dialogauth.store.sealing import Damaged, seal, unseal
+
+AUDIT_COLUMNS = "at, name, event, via, actor, detail"
+KEY_TABLES = ("accounts", "drafts")
+"""These hold the keys to all the others."""
+Shape = TypeVar("Shape")
+
+SCHEMA = {
+    "store_format": "version INTEGER NOT NULL, key_check BYTEA NOT NULL",
+    "accounts": "name TEXT PRIMARY KEY, sealed BYTEA NOT NULL",
+    "profiles": "name TEXT PRIMARY KEY, sealed BYTEA NOT NULL",
+    "drafts": "name TEXT PRIMARY KEY, sealed BYTEA NOT NULL",
+    **dict.fromkeys(
+        ("recordings", "draft_recordings"),
+        "name TEXT, number INTEGER, sealed BYTEA NOT NULL, PRIMARY KEY (name, number)",
+    ),
+    "audit": "id {serial_key}, at DOUBLE PRECISION NOT NULL, name TEXT NOT NULL, "
+    "event TEXT NOT NULL, via TEXT NOT NULL, actor TEXT NOT NULL, detail TEXT NOT NULL",
+}
+_AUDIO_TABLES = {Account: "recordings", Draft: "draft_recordings"}
+
+
+def create_tables(connection: Connection) -> None:
+    for table, columns in SCHEMA.items():
+        connection.run(f"CREATE TABLE {table} ({columns.format(serial_key=connection.serial_key)})")
+    connection.run("CREATE INDEX audit_by_name ON audit (name, id)")
+
+
+class Tables:
+    """Every `user` here has been through `user_name`."""
+
+    def __init__(self, connection: Connection, key: bytes) -> None:
+        self.connection = connection
+        self._key = key
+
+    @cached_property
+    def now(self) -> float:
+        return self.connection.now()
+
+    def users(self) -> list[str]:
+        return sorted(str(name) for (name,) in self.connection.run("SELECT name FROM accounts"))
+
+    def has(self, user: str) -> bool:
+        return bool(self.connection.run("SELECT 1 FROM accounts WHERE name = ?", user))
+
+    def account(self, user: str) -> Account:
+        if account := self._get("account", self._key, user, Account):
+            return account
+        raise UnknownUser(user)
+
+    def accounts(self) -> dict[str, Account | None]:
+        return self._all("account", Account)
+
+    def put_account(self, user: str, account: Account) -> None:
+        self._put("account", self._key, user, account)
+
+    def profile(self, user: str, account: Account) -> Profile:
+        if profile := self._get("profile", account.key, user, Profile):
+            return profile
+        raise Damaged(("profile", user))
+
+    def put_profile(self, user: str, account: Account, profile: Profile) -> None:
+        account.engine = profile.engine
+        self._put("profile", account.key, user, dataclasses.replace(profile, user=user))
+
+    def draft(self, user: str) -> Draft | None:
+        return self._get("draft", self._key, user, Draft)
+
+    def drafts(self) -> dict[str, Draft | None]:
+        return self._all("draft", Draft)
+
+    def put_draft(self, user: str, draft: Draft) -> None:
+        self._put("draft", self._key, user, draft)
+
+    def recordings(self, user: str, owner: Account | Draft) -> list[Recording]:
+        query = f"SELECT number, sealed FROM {_AUDIO_TABLES[type(owner)]} WHERE name = ?"
+        sealed = dict(self.connection.run(query, user))
+        return [
+            unseal(owner.key, ("recording", user, number), sealed.get(number), Recording)
+            for number in range(owner.recordings)
+        ]
+
+    def append_recordings(
+        self, user: str, owner: Account | Draft, recordings: Sequence[Recording]
+    ) -> None:
+        """The owner counts its recordings, so that a missing one shows. Put it afterwards."""
+        self.connection.run_many(
+            f"INSERT INTO {_AUDIO_TABLES[type(owner)]} VALUES (?, ?, ?)",
+            (
+                (user, number, seal(owner.key, ("recording", user, number), recording))
+                for number, recording in enumerate(recordings, owner.recordings)
+            ),
+        )
+        owner.recordings += len(recordings)
+
+    def person(self, user: str) -> Person:
+        account = self.account(user)
+        return Person(account, self.profile(user, account), self.recordings(user, account))
+
+    def put_person(self, user: str, person: Person) -> None:
+        self.erase(user)
+        person.account.recordings = 0
+        self.append_recordings(user, person.account, person.recordings)
+        self.put_profile(user, person.account, person.profile)
+        self.put_account(user, person.account)
+
+    def erase(self, user: str) -> bool:
+        """Tell whether there was anything to erase. Damaged records go too."""
+        return self._delete(user, "accounts", "profiles", "recordings") | self.erase_draft(user)
+
+    def erase_draft(self, user: str) -> bool:
+        return self._delete(user, "drafts", "draft_recordings")
+
+    def log(self, event: Event, user: str = "", via: str = "", detail: str = "") -> None:
+        self.append_entries([Entry(self.now, user, event.value, via, this_actor(), detail)])
+
+    def append_entries(self, entries: Iterable[Entry]) -> None:
+        statement = f"INSERT INTO audit ({AUDIT_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)"
+        self.connection.run_many(statement, entries)
+
+    def _get(self, kind: str, key: bytes, user: str, shape: type[Shape]) -> Shape | None:
+        rows = self.connection.run(f"SELECT sealed FROM {kind}s WHERE name = ?", user)
+        return unseal(key, (kind, user), rows[0][0], shape) if rows else None
+
+    def _all(self, kind: str, shape: type[Shape]) -> dict[str, Shape | None]:
+        """A damaged record is None, so that it does not hide the rest."""
+        records: dict[str, Shape | None] = {}
+        for name, sealed in self.connection.run(f"SELECT name, sealed FROM {kind}s"):
+            records[str(name)] = None
+            with suppress(Damaged):
+                records[str(name)] = unseal(self._key, (kind, name), sealed, shape)
+        return records
+
+    def _put(self, kind: str, key: bytes, user: str, value: object) -> None:
+        self.connection.run(
+            f"INSERT INTO {kind}s VALUES (?, ?) "
+            "ON CONFLICT (name) DO UPDATE SET sealed = excluded.sealed",
+            user,
+            seal(key, (kind, user), value),
+        )
+
+    def _delete(self, user: str, *tables: str) -> bool:
+        found = False
+        for table in tables:
+            found |= bool(self.connection.run(f"SELECT 1 FROM {table} WHERE name = ?", user))
+            self.connection.run(f"DELETE FROM {table} WHERE name = ?", user)
+        return found
