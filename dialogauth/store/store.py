@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.profile import Profile, Recording
-from dialogauth.store.attempt import Attempt, redeem
+from dialogauth.store.attempts import Attempt, redeem
 from dialogauth.store.events import Event
 from dialogauth.store.names import user_name
 from dialogauth.store.records import Account, Draft, Person
@@ -97,5 +97,5 @@ class Store:
         return Attempt(self.vault, user_name(user), via)
 
     def redeem(self, user: str, code: str, via: str) -> bool:
-        """Use up a recovery code. Wrong codes have a lockout of their own, which raises `Locked`."""
+        """Use up a recovery code. Wrong codes have their own lockout, which raises `Locked`."""
         return redeem(self.vault, user_name(user), code, via)
