@@ -1,0 +1,122 @@
+from math import nan
+
+import pytest
+
+from dialogauth.dialog.login import LoginDialog, Repertoire
+from dialogauth.domain.decision import Purpose
+from dialogauth.domain.evidence import Doubt, Evidence, Outcome
+from dialogauth.domain.questions import Ask, Challenge
+from dialogauth.domain.settings import Order
+from tests.dialog.scenario import POLICY, SILENCE, asked, play, said, start
+
+
+def test_a_clear_owner_gives_one_answer_and_one_challenge():
+    dialog = play(start(), lambda turn, _: said(True, 9))
+    assert dialog.outcome is Outcome.ACCEPT
+    assert [type(turn.prompt) for turn in dialog.turns] == [Ask, Challenge]
+
+
+def test_a_borderline_voice_is_asked_more_and_at_length():
+    dialog = play(start(), lambda turn, _: said(True, 2 * turn + 1, challenges=6))
+    assert dialog.outcome is Outcome.ACCEPT
+    assert len(dialog.turns) == 4
+    assert dialog.turns[2].purpose is Purpose.VOICE
+    assert dialog.turns[2].prompt.at_length
+
+
+def test_a_voice_that_stays_unsure_is_rejected_after_six_answers():
+    dialog = play(start(), lambda turn, _: said(True, 3))
+    assert (dialog.outcome, len(dialog.turns)) == (Outcome.REJECT, 6)
+
+
+def test_easy_answers_need_more_questions():
+    easy = dict.fromkeys("abcde", 0.1)
+    dialog = play(start(guessability=easy), lambda turn, _: said(True, 9))
+    assert dialog.outcome is Outcome.ACCEPT
+    assert len(asked(dialog)) == 3
+    assert dialog.turns[-1].purpose is Purpose.KNOWLEDGE
+
+
+def test_doubt_about_the_digits_draws_another_challenge():
+    dialog = play(start(), lambda turn, _: said(True, 9, challenges=1 if turn < 2 else 8))
+    assert dialog.outcome is Outcome.ACCEPT
+    assert dialog.turns[2].purpose is Purpose.LIVENESS
+    assert dialog.turns[2].prompt != dialog.turns[1].prompt
+
+
+def test_one_slip_is_forgiven_and_two_are_not():
+    assert play(start(), lambda turn, _: said(turn != 0, 9)).outcome is Outcome.ACCEPT
+    assert play(start(), lambda turn, _: said(turn != 1, 9)).outcome is Outcome.ACCEPT
+    assert play(start(), lambda turn, _: said(turn > 1, 9)).outcome is Outcome.REJECT
+
+
+def test_an_unclear_answer_is_asked_again_twice_and_a_third_rejects():
+    patient = play(start(), lambda turn, _: said(Doubt.HEDGE if turn < 2 else True, 9))
+    assert patient.outcome is Outcome.ACCEPT
+    assert len(set(asked(patient))) == 1
+    mute = play(start(), lambda turn, _: SILENCE)
+    assert (mute.outcome, len(mute.turns)) == (Outcome.REJECT, 3)
+
+
+def test_the_voice_of_an_unclear_answer_still_counts():
+    assert play(start(), lambda turn, _: said(Doubt.HEDGE, -9)).turns[1:] == []
+
+
+def test_a_match_without_a_voice_counts_as_silence():
+    dialog = play(start(), lambda turn, _: Evidence(True, None) if turn else said(True, 9))
+    assert dialog.outcome is Outcome.REJECT
+
+
+def test_a_score_that_is_not_a_number_rejects():
+    assert play(start(), lambda turn, _: said(True, nan)).outcome is Outcome.REJECT
+
+
+def test_pinned_questions_come_first_whatever_the_draw():
+    for seed in range(10):
+        dialog = play(start(seed, pinned=["fruit", "colour"]), lambda turn, _: said(True, 9))
+        assert asked(dialog)[:2] == ["fruit", "colour"]
+
+
+def test_adaptive_order_draws_at_random_among_the_hard_questions():
+    firsts = {start(seed).prompt.question.id for seed in range(40)}
+    assert firsts == {"staff", "pet"}
+
+
+def test_random_order_draws_any_question():
+    assert len({start(seed, Order.RANDOM).prompt.question.id for seed in range(60)}) == 5
+
+
+def test_fixed_order_follows_the_profile():
+    dialog = play(start(order=Order.FIXED), lambda turn, _: said(True, 3, challenges=9))
+    assert asked(dialog) == ["colour", "staff", "fruit", "pet", "birthday"]
+
+
+def test_a_path_takes_each_question_s_follow_up():
+    dialog = start(order=Order.PATH, pinned=["colour"])
+    assert asked(play(dialog, lambda turn, _: said(True, 9))) == ["colour", "fruit", "pet"]
+
+
+def test_a_script_that_runs_out_is_undecided():
+    class NoDigits(Repertoire):
+        def digits(self, random):
+            return None
+
+        def can_ask(self, question_id):
+            return question_id == "staff" and not (dialog and dialog.turns)
+
+    dialog = None
+    dialog = start(repertoire=NoDigits())
+    assert play(dialog, lambda turn, _: said(True, 9)).outcome is Outcome.UNDECIDED
+
+
+def test_a_finished_login_takes_no_more_evidence():
+    dialog = play(start(), lambda turn, _: said(True, -9))
+    with pytest.raises(RuntimeError):
+        dialog.take(said(True, 9))
+    assert dialog.outcome is Outcome.REJECT
+
+
+def test_unseeded_logins_get_different_digits():
+    topics = list(start()._topics.values())
+    logins = [play(LoginDialog(topics, POLICY), lambda turn, _: said(True, 9)) for _ in range(20)]
+    assert len({login.turns[1].prompt.digits for login in logins}) > 15
