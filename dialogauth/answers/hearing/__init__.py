@@ -1,0 +1,1 @@
+"""Judging an answer from its sound, with Whisper."""

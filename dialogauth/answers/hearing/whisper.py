@@ -1,0 +1,66 @@
+"""A converted Whisper model: its two networks and its tokens."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from dialogauth.answers.hearing.decoder import Decoder, Tokens
+from dialogauth.answers.hearing.features import FRAMES_PER_SECOND, log_mel
+from dialogauth.audio.utterance import RATE, Samples
+from dialogauth.domain.evidence import Seconds
+from dialogauth.domain.questions import Language
+
+LONGEST_WINDOW: Seconds = 30
+_SHORTEST_WINDOW: Seconds = 6
+_SILENCE_AFTER: Seconds = 2
+_MOST_THREADS = 4
+
+
+class Whisper:
+    def __init__(self, folder: Path, threads: int | None = None) -> None:
+        threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
+        self._encoder = _network(folder / "encoder.onnx", threads)
+        self._decoder = _network(folder / "decoder.onnx", threads)
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        self._bands = json.loads((folder / "config.json").read_bytes())["num_mel_bins"]
+        generation = json.loads((folder / "generation_config.json").read_bytes())
+        self.start, self.end = self.tokens("<|startoftranscript|><|endoftext|>")
+        # Only the large-v3 models have a token for Cantonese.
+        chinese = "yue" if "<|yue|>" in generation["lang_to_id"] else "zh"
+        self.openings: dict[Language, Tokens] = {
+            "en": self.tokens("<|startoftranscript|><|en|><|transcribe|><|notimestamps|>"),
+            "yue": self.tokens(f"<|startoftranscript|><|{chinese}|><|transcribe|><|notimestamps|>"),
+        }
+        self.barred: NDArray[np.float32] = np.zeros(self.end + 1, np.float32)
+        self.barred[[id_ for id_ in generation["suppress_tokens"] if id_ < self.end]] = -np.inf
+
+    def tokens(self, text: str) -> Tokens:
+        return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def text(self, tokens: Tokens) -> str:
+        return self._tokenizer.decode(list(tokens))
+
+    def listen(self, samples: Samples) -> Decoder:
+        seconds = np.clip(len(samples) / RATE + _SILENCE_AFTER, _SHORTEST_WINDOW, LONGEST_WINDOW)
+        places = np.arange(int(seconds * FRAMES_PER_SECOND / 2))
+        mel = log_mel(samples, self._bands, 2 * len(places))
+        names = [output.name for output in self._encoder.get_outputs()]
+        sound = self._encoder.run(names, {"mel": mel[None], "places": places})
+        return Decoder(self._decoder, dict(zip(names, sound, strict=True)))
+
+
+def _network(path: Path, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    # Every call has another shape, so a remembered layout would only hold memory.
+    options.enable_mem_pattern = False
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Without this, 8-bit products overflow on processors that lack VNNI.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    return onnxruntime.InferenceSession(path, options)

@@ -1,0 +1,8 @@
+"""`dialogauth evaluate answers`."""
+
+import click
+
+
+@click.command()
+def answers() -> None:
+    """Measure the answer check."""

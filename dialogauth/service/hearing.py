@@ -1,0 +1,121 @@
+"""Finding, installing and loading the recogniser."""
+
+import hashlib
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dialogauth.domain.errors import BadInput, Unavailable
+from dialogauth.service.home import Home
+from dialogauth.service.hub import download
+from dialogauth.service.model_folder import is_intact, seal, workshop
+
+if TYPE_CHECKING:
+    from dialogauth.answers.hearing.listener import Listener
+
+DEFAULT_RECOGNISER = "openai/whisper-small"
+_FORMAT = 1
+"""Raised when conversion changes, so that a model in an older form is never loaded."""
+
+
+@dataclass(frozen=True)
+class Recogniser:
+    home: Home
+    name: str
+    """A Whisper checkpoint, by hub name or folder."""
+
+    @property
+    def folder(self) -> Path:
+        tag = hashlib.sha256(f"{_FORMAT} {self.name}".encode()).hexdigest()[:8]
+        return self.home.models / f"{Path(self.name).name[:60]}-{tag}"
+
+    def require(self, *, hashed: bool) -> None:
+        if not is_intact(self.folder, hashed=hashed):
+            state = "damaged" if self.folder.exists() else "missing"
+            raise Unavailable(
+                f"The recogniser {self.folder} is {state}. Run `dialogauth models fetch`."
+            )
+
+    def install(self, other_models: Path | None = None) -> None:
+        """Unless it is intact, convert its checkpoint, or copy it from another model folder."""
+        if is_intact(self.folder, hashed=True):
+            return
+        with workshop(self.home.models) as draft:
+            if is_intact(self.folder, hashed=True):  # Another process got here first.
+                return
+            made = draft / "made"
+            if other_models is None:
+                self._convert(self._checkpoint(draft), made)
+            elif is_intact(other_models / self.folder.name, hashed=True):
+                shutil.copytree(other_models / self.folder.name, made)
+            else:
+                raise BadInput(
+                    f"{other_models} holds no intact copy of {self.name}. "
+                    "Fill it with `dialogauth models fetch --models DIR` on a connected machine."
+                )
+            shutil.rmtree(self.folder, ignore_errors=True)
+            made.rename(self.folder)
+
+    def _checkpoint(self, draft: Path) -> Path:
+        from dialogauth.answers.hearing.conversion import CHECKPOINT_FILES
+
+        if (folder := self.home.resolve(self.name)).is_dir():
+            if missing := [name for name in CHECKPOINT_FILES if not (folder / name).is_file()]:
+                raise BadInput(f"{folder} is not a Whisper checkpoint: it lacks {missing[0]}.")
+            return folder
+        if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", self.name):
+            raise BadInput(
+                f"The recogniser {self.name!r} is neither a folder nor a hub name, "
+                f"such as {DEFAULT_RECOGNISER}."
+            )
+        try:
+            for name in CHECKPOINT_FILES:
+                download(self.name, name, draft / name)
+        except Unavailable as error:
+            raise Unavailable(
+                f"{error} Check the name and the network, or install it from a folder with "
+                "`dialogauth models fetch --from DIR`."
+            ) from None
+        return draft
+
+    def _convert(self, checkpoint: Path, target: Path) -> None:
+        from dialogauth.answers.hearing.conversion import convert
+        from dialogauth.answers.hearing.listener import Listener
+        from dialogauth.answers.hearing.whisper import Whisper
+
+        target.mkdir()
+        try:
+            convert(checkpoint, target)
+            Listener(Whisper(target))
+        except OSError:
+            raise
+        except Exception as error:  # The libraries that read a checkpoint have no narrower base.
+            raise BadInput(
+                f"{self.name} is damaged, or is not a multilingual Whisper checkpoint "
+                f"({type(error).__name__}: {str(error)[:80]})."
+            ) from None
+        seal(target)
+
+
+def chosen_recogniser(home: Home) -> Recogniser:
+    return Recogniser(home, home.settings.recogniser or DEFAULT_RECOGNISER)
+
+
+def require_recogniser(home: Home) -> None:
+    """Check at a glance that the recogniser's files are there."""
+    chosen_recogniser(home).require(hashed=False)
+
+
+def load_listener(home: Home, *, fetch: bool = True, threads: int | None = None) -> "Listener":
+    """Load the recogniser, ready for its first answer. Only with `fetch` is the network used."""
+    from dialogauth.answers.hearing.listener import Listener
+    from dialogauth.answers.hearing.whisper import Whisper
+
+    recogniser = chosen_recogniser(home)
+    if fetch:
+        recogniser.install()
+    else:
+        recogniser.require(hashed=True)
+    return Listener(Whisper(recogniser.folder, threads))

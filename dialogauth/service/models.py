@@ -1,0 +1,92 @@
+"""The neural speaker model, and the state of the model folder."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from dialogauth.domain.errors import BadInput, Unavailable
+from dialogauth.domain.profile import EngineName
+from dialogauth.service.hearing import chosen_recogniser
+from dialogauth.service.home import Home
+from dialogauth.service.hub import download
+from dialogauth.service.model_folder import is_intact, sha256, workshop
+from dialogauth.voice.embedding import MODEL_FILE
+from dialogauth.voice.engine import load_engine
+
+State = Literal["ready", "missing", "damaged"]
+
+_REPOSITORY = "csukuangfj/speaker-embedding-models"
+_REVISION = "0743f301363dec56491a490f6d6cbc9d67f9a3bf"
+_PUBLISHED_FILE = "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx"
+_SHA256 = "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2"
+
+
+@dataclass(frozen=True)
+class Model:
+    role: Literal["recogniser", "speaker"]
+    name: str
+    path: Path
+    state: State
+    size: int
+    """In bytes."""
+
+
+def list_models(home: Home, *, verify: bool) -> list[Model]:
+    """With `verify`, hash the recogniser and try the speaker model; else only look at the files."""
+    recogniser = chosen_recogniser(home)
+    intact = is_intact(recogniser.folder, hashed=verify)
+    works = not verify or _speaker_model_works(home.models)
+    return [
+        _describe("recogniser", recogniser.name, recogniser.folder, sound=intact),
+        _describe("speaker", "CAM++", home.models / MODEL_FILE, sound=works),
+    ]
+
+
+def engine_for_enrolment(home: Home, notify: Callable[[str], None]) -> EngineName:
+    if home.settings.engine == "gmm":
+        return "gmm"
+    try:
+        if not (home.models / MODEL_FILE).exists():
+            install_speaker_model(home)
+    except (Unavailable, OSError) as error:
+        notify(f"Using the gmm engine, without the neural speaker model: {error}")
+        return "gmm"
+    return "gmm+neural"
+
+
+def install_speaker_model(home: Home, other_models: Path | None = None) -> None:
+    """Unless it works, download it, or copy it from another model folder."""
+    if _speaker_model_works(home.models):
+        return
+    with workshop(home.models) as draft:
+        if _speaker_model_works(home.models):  # Another process got here first.
+            return
+        if other_models is None:
+            download(_REPOSITORY, _PUBLISHED_FILE, draft / MODEL_FILE, _REVISION)
+            if sha256(draft / MODEL_FILE) != _SHA256:
+                raise Unavailable(f"The file from {_REPOSITORY} does not have its published hash.")
+        elif _speaker_model_works(other_models):
+            shutil.copyfile(other_models / MODEL_FILE, draft / MODEL_FILE)
+        else:
+            raise BadInput(f"{other_models} holds no working {MODEL_FILE}.")
+        (draft / MODEL_FILE).replace(home.models / MODEL_FILE)
+
+
+def _speaker_model_works(models: Path) -> bool:
+    """Exports of the same weights differ in bytes, so the engine judges by what it computes."""
+    try:
+        load_engine("gmm+neural", models)
+    except Unavailable:
+        return False
+    return True
+
+
+def _describe(
+    role: Literal["recogniser", "speaker"], name: str, path: Path, *, sound: bool
+) -> Model:
+    if not path.exists():
+        return Model(role, name, path, "missing", 0)
+    size = sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
+    return Model(role, name, path, "ready" if sound else "damaged", size)
