@@ -27,6 +27,7 @@ class Event(StrEnum):
     DELETED = "deleted"
     BACKED_UP = "backed-up"
     RESTORED = "restored"
+    AUDIT_ERASED = "audit-erased"
 
 
 class Entry(NamedTuple):
@@ -42,10 +43,8 @@ class Entry(NamedTuple):
 
 @cache
 def this_actor() -> str:
-    import platform
-
     if os.name != "posix":
-        return f"{os.getlogin()}@{platform.node()}"
+        return f"{os.environ['USERNAME']}@{os.environ['COMPUTERNAME']}"
     import pwd
 
     # Not getpass.getuser(), which believes $USER.
@@ -53,4 +52,4 @@ def this_actor() -> str:
         account = pwd.getpwuid(os.getuid()).pw_name
     except KeyError:
         account = str(os.getuid())
-    return f"{account}@{platform.node()}"
+    return f"{account}@{os.uname().nodename}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from dialogauth.domain.errors import BadInput
+from dialogauth.domain.errors import BadInput, Unavailable
 from dialogauth.domain.profile import Profile, Recording
 from dialogauth.store.attempts import Attempt, redeem
 from dialogauth.store.events import Event
@@ -64,7 +64,8 @@ class Store:
         user = user_name(profile.user)
         with self.vault.writing() as tables:
             account = tables.account(user)
-            account.pinned = tuple(id_ for id_ in account.pinned if id_ in profile.secrets)
+            if tables.profile(user, account).consented_at != profile.consented_at:
+                raise Unavailable(f"{user!r} was enrolled afresh meanwhile. Start again.")
             tables.append_recordings(user, account, more_recordings)
             tables.put_profile(user, account, profile)
             tables.put_account(user, account)
@@ -99,3 +100,9 @@ class Store:
     def redeem(self, user: str, code: str, via: str) -> bool:
         """Use up a recovery code. Wrong codes have their own lockout, which raises `Locked`."""
         return redeem(self.vault, user_name(user), code, via)
+
+    def refuse(self, user: str, via: str, reason: str) -> None:
+        """Note in the audit trail a login that was turned away before it counted."""
+        user = user_name(user)
+        with self.vault.writing() as tables:
+            tables.log(Event.REFUSED, user if tables.has(user) else "", via, reason)

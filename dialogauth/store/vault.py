@@ -10,7 +10,7 @@ from dialogauth.store.database import Connection, Database
 from dialogauth.store.keyfile import create_key, read_key
 from dialogauth.store.sealing import FORMAT, Damaged, new_key, seal, unseal
 from dialogauth.store.sqlite import Sqlite, scratch_connection
-from dialogauth.store.tables import KEY_TABLES, SCHEMA, Tables, create_tables
+from dialogauth.store.tables import SCHEMA, Tables, create_tables
 
 _KEY_CHECK = ("key check", "store")
 
@@ -40,9 +40,6 @@ class Vault:
     def writing(self, *, create: bool = False) -> AbstractContextManager[Tables]:
         """Without `create`, a store that does not exist is empty, and stays absent."""
         return self._transaction(write=True, create=create)
-
-    def scrub(self) -> None:
-        self.database.scrub(KEY_TABLES)
 
     @contextmanager
     def _transaction(self, *, write: bool, create: bool) -> Iterator[Tables]:

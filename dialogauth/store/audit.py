@@ -1,0 +1,84 @@
+"""Reading and erasing the audit trail, which may hold millions of entries."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated
+
+import msgspec
+
+from dialogauth.domain.errors import Unavailable
+from dialogauth.store.events import Entry, Event
+from dialogauth.store.names import user_name
+from dialogauth.store.tables import AUDIT_COLUMNS
+from dialogauth.store.vault import Vault
+
+_PAGE = 5000
+_YEAR_3000 = 32_503_680_000
+_Row = tuple[int, Annotated[float, msgspec.Meta(ge=0, le=_YEAR_3000)], str, str, str, str, str]
+
+
+@dataclass(frozen=True)
+class Selection:
+    user: str | None = None
+    events: tuple[str, ...] = ()
+    since: datetime | None = None
+    before: datetime | None = None
+    last: int | None = None
+
+
+def read_pages(vault: Vault, selection: Selection) -> Iterator[list[Entry]]:
+    """Oldest first. Each page is its own transaction, so a slow reader holds up no login."""
+    where, values = _where(selection)
+    query = f"SELECT id, {AUDIT_COLUMNS} FROM audit WHERE {where} AND id > ? ORDER BY id LIMIT ?"
+    after = _start(vault, selection)
+    while True:
+        with vault.reading() as tables:
+            found = tables.connection.run(query, *values, after, _PAGE)
+        try:
+            rows = msgspec.convert(found, list[_Row])
+        except msgspec.ValidationError:
+            raise Unavailable("The audit trail is damaged. Restore a backup.") from None
+        if rows:
+            yield [Entry(*row[1:]) for row in rows]
+        if len(rows) < _PAGE:
+            return
+        after = rows[-1][0]
+
+
+def erase(vault: Vault, selection: Selection) -> int:
+    """The trail keeps a note that entries were erased, though not whose."""
+    where, values = _where(selection)
+    chosen = f"FROM audit WHERE {where} AND id > ? AND event <> ?"
+    values += [_start(vault, selection), Event.AUDIT_ERASED.value]
+    with vault.writing() as tables:
+        count: int = tables.connection.run(f"SELECT count(*) {chosen}", *values)[0][0]
+        tables.connection.run(f"DELETE {chosen}", *values)
+        tables.log(Event.AUDIT_ERASED, detail=f"entries: {count}")
+    if count:
+        vault.database.scrub(["audit"])
+    return count
+
+
+def _start(vault: Vault, selection: Selection) -> int:
+    """The id after which the selection begins."""
+    if selection.last is None:
+        return 0
+    where, values = _where(selection)
+    query = f"SELECT id FROM audit WHERE {where} ORDER BY id DESC LIMIT 1 OFFSET ?"
+    with vault.reading() as tables:
+        rows = tables.connection.run(query, *values, selection.last)
+    return int(rows[0][0]) if rows else 0
+
+
+def _where(selection: Selection) -> tuple[str, list[object]]:
+    tests: dict[str, list[object]] = {"TRUE": []}
+    if selection.user is not None:
+        tests["name = ?"] = [user_name(selection.user)]
+    if selection.events:
+        tests[f"event IN ({', '.join('?' * len(selection.events))})"] = [*selection.events]
+    if selection.since:
+        tests["at >= ?"] = [selection.since.timestamp()]
+    if selection.before:
+        tests["at < ?"] = [selection.before.timestamp()]
+    return " AND ".join(tests), [value for values in tests.values() for value in values]
