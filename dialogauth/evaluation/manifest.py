@@ -1,6 +1,7 @@
 """Manifests: who speaks in each recording, and what it is for."""
 
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -53,8 +54,29 @@ class Clip:
 
 def read_manifest(path: Path) -> list[Clip]:
     rows = read_table(path, MANIFEST_COLUMNS)
+    for column in ("set", "speaker", "session"):
+        _require_one_spelling(rows, column)
     genders = _genders(rows)
     return [_clip(row, genders.get(row["speaker"], "")) for row in rows]
+
+
+def in_languages(clips: Sequence[Clip], enrol: str | None, test: str | None) -> list[Clip]:
+    """Keep one language for enrolment, for testing or for each; `None` keeps every clip."""
+    return [
+        clip
+        for clip in clips
+        if (test if clip.role is Role.TEST else enrol) in (None, clip.language)
+    ]
+
+
+def _require_one_spelling(rows: list[Row], column: str) -> None:
+    """Refuse to guess whether Mei and mei are one."""
+    spellings: dict[str, str] = {}
+    for row in rows:
+        name = row[column]
+        first = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+        if first != name:
+            raise row.error(f"the {column} {name!r} is {first!r} above. Spell it one way.")
 
 
 def _clip(row: Row, gender: str) -> Clip:
@@ -66,7 +88,7 @@ def _clip(row: Row, gender: str) -> Clip:
         name=row["path"],
         speaker=row["speaker"],
         role=_one_of(_ROLES, row, "role", "enrol, test or background"),
-        set=row["set"].casefold() or ALL,
+        set=row["set"] or ALL,
         gender=gender,
         session=row["session"],
         language=_one_of(_LANGUAGES, row, "language", "en, yue or nothing"),

@@ -73,7 +73,24 @@ def mean_estimate(
 def detection(scores: Floats, speakers: ArrayLike, claimed: ArrayLike) -> Detection:
     """Measure trials, in which the owner is a speaker who claims to be themself."""
     target: Flags = np.equal(speakers, claimed)
-    owners, impostors = np.sort(scores[target]), scores[~target]
+    values = (measure(scores[target], scores[~target]) for measure in (eer, min_dcf, cllr))
+    return Detection(*map(_estimate, values, _resampled_detection(scores, speakers, claimed)))
+
+
+def eer_change(before: Floats, after: Floats, speakers: ArrayLike, claimed: ArrayLike) -> Estimate:
+    """Compare two scorings of the same trials, on the same draws of speakers."""
+    target: Flags = np.equal(speakers, claimed)
+    old, new = (_resampled_detection(scores, speakers, claimed)[0] for scores in (before, after))
+    change = eer(after[target], after[~target]) - eer(before[target], before[~target])
+    return _estimate(change, new - old)
+
+
+def _resampled_detection(
+    scores: Floats, speakers: ArrayLike, claimed: ArrayLike
+) -> tuple[Floats, Floats, Floats]:
+    """Give EER, minDCF and Cllr for each draw of speakers, from histograms of the scores."""
+    target: Flags = np.equal(speakers, claimed)
+    owners = np.sort(scores[target])
     # The errors lie among the lowest owners, so thresholds thin out above those.
     ranks = np.geomspace(1, len(owners), _RESAMPLED_THRESHOLDS).round().astype(int)
     thresholds = _corners(owners[ranks - 1])
@@ -91,10 +108,10 @@ def detection(scores: Floats, speakers: ArrayLike, claimed: ArrayLike) -> Detect
     totals = histograms.sum(axis=2)
     below = (histograms.cumsum(axis=2) - histograms) / totals[..., None]
     misses, false_accepts = below[:, 1], 1 - below[:, 0]
-    return Detection(
-        _estimate(eer(owners, impostors), _crossing(misses, false_accepts)),
-        _estimate(min_dcf(owners, impostors), _least_cost(misses, false_accepts)),
-        _estimate(cllr(owners, impostors), (lost / totals).mean(axis=1)),
+    return (
+        _crossing(misses, false_accepts),
+        _least_cost(misses, false_accepts),
+        (lost / totals).mean(axis=1),
     )
 
 

@@ -87,13 +87,24 @@ def runs(clips: Sequence[Clip], answers: int) -> list[Run]:
     ]
 
 
+def has_trials(clips: Sequence[Clip]) -> bool:
+    """Whether anyone is claimed both by their own tests and by someone else's."""
+    claims = [(run.set, run.speaker, run.claimed) for run in sittings(clips)]
+    owners = {(name, speaker) for name, speaker, claimed in claims if speaker in claimed}
+    return any(
+        (name, other) in owners and other != speaker
+        for name, speaker, claimed in claims
+        for other in claimed
+    )
+
+
 def require_trials(clips: Sequence[Clip]) -> None:
     """Refuse a manifest that cannot give an error rate, before any audio is read."""
-    found = sittings(clips)
-    if not any(run.speaker in run.claimed for run in found):
-        raise BadInput("No speaker in the manifest has both enrol and test clips. Add some.")
-    if all(run.claimed == (run.speaker,) for run in found):
-        raise BadInput("The manifest has no impostors. Add a speaker of the same set and gender.")
+    if not has_trials(clips):
+        raise BadInput(
+            "The manifest gives no trials. It needs a speaker with both enrol and test clips, "
+            "and test clips of another speaker of the same set and gender."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,14 +161,17 @@ class Trials:
         )
 
     def by_set(self, pooled: set[str] | None = None) -> dict[str, Self]:
-        """Split into each set and `all`, leaving out any that lacks owners or impostors."""
+        """Split into each set and `all`, leaving out any where no owner meets an impostor."""
         names = dict.fromkeys(run.set for run in self.runs)
         groups = {name: {name} for name in names} | {ALL: pooled or pooled_sets(names)}
         parts = {
             name: self.where(np.array([run.set in sets for run in self.runs], bool)[self.run])
             for name, sets in groups.items()
         }
-        return {name: part for name, part in parts.items() if len(np.unique(part.target)) == 2}
+        return {name: part for name, part in parts.items() if part._contested()}
+
+    def _contested(self) -> bool:
+        return bool(np.isin(self.claimed[self.target], self.claimed[~self.target]).any())
 
 
 def enrol_speakers(

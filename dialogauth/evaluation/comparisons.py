@@ -1,0 +1,170 @@
+"""The papers' experiments, run again on a manifest, with their figures beside ours."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from rich import box
+from rich.table import Table
+
+from dialogauth.evaluation.manifest import ALL, Clip, Role, in_languages
+from dialogauth.evaluation.metrics import Estimate, detection, eer_change
+from dialogauth.evaluation.paper_systems import SYSTEMS, PaperBench
+from dialogauth.evaluation.prompted import digit_strings
+from dialogauth.evaluation.trials import (
+    ANSWER_COUNTS,
+    Bench,
+    Trials,
+    has_trials,
+    hear,
+    pooled_sets,
+    require_trials,
+    sittings,
+)
+from dialogauth.evaluation.voice_report import as_cell, percent, speaker_eer, with_interval
+from dialogauth.voice.engine import Engine
+from dialogauth.voice.papers.fusion import RULES
+
+# The papers' EERs in percent. Two figures are for men and for women, on YOHO.
+_HMM_BY_CEPSTRA = {"lpcc": "1.21, 2.82", "mfcc": "2.23, 3.11"}
+_GMM_BY_SIZE = {8: "", 16: "", 32: "1.59, 3.84", 64: "0.89, 2.03", 128: "4.22, 5.66"}
+_GMM_BY_COHORT = {
+    0: "5.39, 7.87",
+    5: "1.11, 2.55",
+    10: "0.89, 2.03",
+    15: "0.91, 2.08",
+    20: "0.99, -",
+    25: "1.58, -",
+}
+_HMM_WITH_COHORT = "0.46, 0.84"
+_AVERAGED = {1: "5.90", 3: "5.40", 5: "4.58"}
+_BY_LANGUAGES = {
+    ("en", "en"): "3.98",
+    ("en", "yue"): "5.92",
+    ("yue", "en"): "5.98",
+    ("yue", "yue"): "4.28",
+    (None, "en"): "3.73",
+    (None, "yue"): "4.01",
+    (None, None): "3.85",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Error rates in percent."""
+
+    setting: str
+    eer: Estimate
+    speaker_eer: Estimate
+    paper: str
+    change: Estimate | None = None
+    """Of the EER, from that of the `gmm` engine alone."""
+
+
+def _finding(setting: str, trials: Trials, paper: str = "") -> Finding:
+    pooled = detection(trials.score, trials.speaker, trials.claimed).eer
+    return Finding(setting, percent(pooled), percent(speaker_eer(trials)), paper)
+
+
+def _pooled(setting: str, bench: PaperBench, paper: str = "", answers: int = 1) -> Finding:
+    return _finding(setting, bench.trials(answers).by_set()[ALL], paper)
+
+
+class Comparisons:
+    def __init__(self, clips: Sequence[Clip], engine: Engine) -> None:
+        require_trials(clips)
+        pooled = pooled_sets(sitting.set for sitting in sittings(clips))
+        self._clips = [clip for clip in clips if clip.set in pooled or clip.role is Role.ENROL]
+        self._digits = digit_strings(clips)
+        self._engine = engine
+        self._hear = cache(hear)
+        self._thesis = self._bench("lpcc-gmm", self._clips)
+
+    def findings(self) -> dict[str, list[Finding]]:
+        """An experiment that the manifest cannot support has none."""
+        return {
+            "LPCC against MFCC": list(self._front_ends()),
+            "Mixture size (lpcc-gmm)": list(self._mixture_sizes()),
+            "Cohort size (lpcc-gmm)": list(self._cohort_sizes()),
+            "Number of utterances (kl-tnorm)": list(self._utterances()),
+            "HMM against GMM on digit strings (telephone band)": list(self._hmm_against_gmm()),
+            "The HMM beside the login's engine on digit strings": list(self._challenge()),
+            "Languages (lpcc-gmm, bilingual speakers)": list(self._languages()),
+        }
+
+    def _bench(self, name: str, clips: Sequence[Clip], components: int = 0) -> PaperBench:
+        system = replace(SYSTEMS[name], components=components or SYSTEMS[name].components)
+        return PaperBench.prepare(clips, system, self._hear)
+
+    def _front_ends(self) -> Iterator[Finding]:
+        yield _pooled("lpcc-gmm", self._thesis)
+        for name in ("mfcc-gmm", "lpcc-gmm-telephone", "mfcc-gmm-telephone"):
+            yield _pooled(name, self._bench(name, self._clips))
+
+    def _mixture_sizes(self) -> Iterator[Finding]:
+        for size, paper in _GMM_BY_SIZE.items():
+            usual = size == self._thesis.system.components
+            bench = self._thesis if usual else self._bench("lpcc-gmm", self._clips, size)
+            yield _pooled(f"{size} Gaussians", bench, paper)
+
+    def _cohort_sizes(self) -> Iterator[Finding]:
+        for size, paper in _GMM_BY_COHORT.items():
+            yield _pooled(f"cohort of {size}", self._thesis.varied(cohort=size), paper)
+
+    def _utterances(self) -> Iterator[Finding]:
+        bench = self._bench("kl-tnorm", self._clips)
+        for answers in ANSWER_COUNTS:
+            for rule in RULES if answers > 1 else ["mean"]:
+                if trials := bench.varied(fusion=rule).trials(answers).by_set().get(ALL):
+                    paper = _AVERAGED[answers] if rule == "mean" else ""
+                    yield _finding(f"{rule} of {answers}", trials, paper)
+
+    def _digit_sets(self) -> dict[str, list[Clip]]:
+        names = dict.fromkeys(clip.set for clip in self._digits)
+        sets = {name: [clip for clip in self._digits if clip.set == name] for name in names}
+        return {name: clips for name, clips in sets.items() if has_trials(clips)}
+
+    def _hmm_against_gmm(self) -> Iterator[Finding]:
+        for name, clips in self._digit_sets().items():
+            hmms = {each: self._bench(f"{each}-hmm-telephone", clips) for each in _HMM_BY_CEPSTRA}
+            for cepstra, paper in _HMM_BY_CEPSTRA.items():
+                bench = hmms[cepstra].varied(cohort=0)
+                yield _pooled(f"{name}: {cepstra.upper()} HMM, no cohort", bench, paper)
+            yield _pooled(f"{name}: LPCC HMM", hmms["lpcc"], _HMM_WITH_COHORT)
+            gmm = self._bench("lpcc-gmm-telephone", clips)
+            yield _pooled(f"{name}: LPCC GMM", gmm, _GMM_BY_COHORT[gmm.system.cohort])
+
+    def _challenge(self) -> Iterator[Finding]:
+        for name, clips in self._digit_sets().items():
+            engine = Bench.prepare(clips, self._engine, self._hear).trials(1)
+            hmm = self._bench("lpcc-hmm", clips).trials(1)
+            # Equal weights at equal spread: nothing is fitted to the labels of these few trials.
+            total = engine.score / engine.score.std() + hmm.score / hmm.score.std()
+            yield _finding(f"{name}: {self._engine.name} engine", engine)
+            for setting, trials in (("lpcc-hmm", hmm), ("both", replace(engine, score=total))):
+                change = eer_change(engine.score, trials.score, engine.speaker, engine.claimed)
+                yield replace(_finding(f"{name}: {setting}", trials), change=percent(change))
+
+    def _languages(self) -> Iterator[Finding]:
+        english, cantonese = (
+            {c.speaker for c in self._clips if c.role is Role.ENROL and c.language == language}
+            for language in ("en", "yue")
+        )
+        speakers = english & cantonese
+        bilingual = [clip for clip in self._clips if clip.speaker in speakers]
+        for (enrol, test), paper in _BY_LANGUAGES.items():
+            if has_trials(clips := in_languages(bilingual, enrol, test)):
+                setting = f"enrol {enrol or 'both'}, test {test or 'both'}"
+                yield _pooled(setting, self._bench("lpcc-gmm", clips), paper)
+
+
+def findings_table(title: str, findings: Sequence[Finding]) -> Table:
+    changes = any(finding.change for finding in findings)
+    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in ("Setting", "EER %", "Speaker EER %", "Change" if changes else "The paper's"):
+        table.add_column(heading, overflow="fold")
+    for each in findings:
+        last = with_interval(each.change) if each.change else each.paper
+        figures = with_interval(each.eer), f"{each.speaker_eer.value:.2f}", last
+        table.add_row(as_cell(each.setting), *figures)
+    return table
