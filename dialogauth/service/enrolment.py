@@ -1,7 +1,6 @@
 """An enrolment, turn by turn. Each step is kept as an encrypted draft, so that it can resume."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,42 +8,18 @@ import msgspec
 
 from dialogauth.answers.hearing.listener import Listener
 from dialogauth.audio.files import to_flac
-from dialogauth.audio.quality import Decibels, Speech, Unusable, assess
 from dialogauth.audio.utterance import Utterance
 from dialogauth.dialog.enrolment import EnrolmentDialog, Gathered
 from dialogauth.domain.enrolment import Advice, Finished, Say, Step, TypeAnswer
 from dialogauth.domain.errors import BadInput
-from dialogauth.domain.evidence import Doubt, Seconds
+from dialogauth.domain.evidence import Seconds
 from dialogauth.domain.profile import Recording
 from dialogauth.domain.questions import LANGUAGES, Ask, Challenge, Language
 from dialogauth.service.policies import load_policy
 from dialogauth.service.profiles import ProfileWriter, secret_of, speech_in
 from dialogauth.service.scripts import ScriptWriter
+from dialogauth.service.takes import Take, look_over
 from dialogauth.voice.engine import Engine
-
-_QUIET: Decibels = -48
-_NOISY: Decibels = 14
-
-
-@dataclass(frozen=True)
-class Take:
-    """A recording that has been looked over, and not yet kept."""
-
-    utterance: Utterance
-    seconds: Seconds
-    advice: tuple[Advice, ...]
-    heard: str = field(default="", repr=False)
-
-    @property
-    def usable(self) -> bool:
-        return self.seconds > 0
-
-
-def advise(speech: Speech | Unusable) -> tuple[Advice, ...]:
-    if isinstance(speech, Unusable):
-        return (Advice.CLIPPED if speech.reason is Doubt.CLIPPED else Advice.NO_SPEECH,)
-    faults = {Advice.QUIET: speech.level < _QUIET, Advice.NOISY: speech.snr < _NOISY}
-    return tuple(advice for advice, found in faults.items() if found)
 
 
 class Enrolment:
@@ -52,11 +27,12 @@ class Enrolment:
         self.user = writer.user
         self._writer, self._engine, self._listener = writer, engine, listener
         self._home = writer.home
-        self._begin(Gathered(adding=writer.existing is not None), [])
+        self.adding = writer.existing is not None
+        self._begin(Gathered(adding=self.adding), [])
         self.resumed = False
         if draft := self._home.store.draft(self.user):
             gathered = msgspec.json.decode(draft[0], type=Gathered)
-            if gathered.adding == self._gathered.adding:
+            if gathered.adding == self.adding:
                 self._begin(gathered, list(draft[1]))
                 self.resumed = True
 
@@ -76,7 +52,7 @@ class Enrolment:
     def start_again(self) -> None:
         """Erase what has been gathered, in this run or an interrupted one."""
         self._home.store.discard_draft(self.user)
-        self._begin(Gathered(adding=self._gathered.adding), [])
+        self._begin(Gathered(adding=self.adding), [])
         self.resumed = False
 
     def consent(self) -> None:
@@ -106,9 +82,9 @@ class Enrolment:
 
     def review(self, utterance: Utterance) -> Take:
         """Look over a recording for the present step. This changes nothing."""
-        speech = assess(utterance)
-        if isinstance(speech, Unusable):
-            return Take(utterance, 0, advise(speech))
+        take = look_over(utterance)
+        if take.speech is None:
+            return take
         bank = self._home.bank
         match self.step:
             case Say(Ask(question)):
@@ -116,10 +92,10 @@ class Enrolment:
             case Say(Challenge(digits)):
                 expected = bank.expect_challenge(digits)
             case _:
-                return Take(utterance, speech.seconds, advise(speech))
-        heard = self._listener.hear(speech, expected)
+                return take
+        heard = self._listener.hear(take.speech, expected)
         missed = () if heard.verdict is True else (Advice.NOT_RECOGNISED,)
-        return Take(utterance, speech.seconds, advise(speech) + missed, heard.text)
+        return Take(utterance, take.speech, take.advice + missed, heard.text)
 
     def keep(self, take: Take) -> None:
         if not take.usable:

@@ -1,0 +1,82 @@
+"""`dialogauth enrol` and `dialogauth record`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from dialogauth.cli.login import plain_option
+from dialogauth.cli.options import PATH, notify, pass_home
+
+if TYPE_CHECKING:
+    from dialogauth.service.home import Home
+
+
+@click.command()
+@click.argument("user")
+@click.option("--script", type=PATH, metavar="FILE", help="Enrol from recordings, not by speaking.")
+@click.option("--add", is_flag=True, help="Add recordings from another day or microphone.")
+@click.option("--replace", is_flag=True, help="Replace the profile that USER already has.")
+@click.option("--save", type=PATH, metavar="DIR", help="Also write what was said as a script.")
+@plain_option
+@pass_home
+def enrol(
+    home: "Home",
+    user: str,
+    script: Path | None,
+    add: bool,
+    replace: bool,
+    save: Path | None,
+    plain: bool,
+) -> None:
+    """Teach dialogauth a person's voice and answers.
+
+    It takes about three minutes. If it is interrupted, run it again to carry on.
+    --add is the best cure for being rejected.
+
+    \b
+    Examples:
+      dialogauth enrol mei
+      dialogauth enrol mei --add
+      dialogauth enrol mei --script recordings/enrol.toml
+    """
+    if add and replace:
+        raise click.UsageError("Choose either --add or --replace, not both.")
+    if script is None:
+        from dialogauth.ui import commands
+
+        return commands.enrol(home, user, plain=plain, add=add, replace=replace, save=save)
+    if save:
+        raise click.UsageError("--save records from the microphone, so leave out --script.")
+
+    from dialogauth.service.authenticator import Authenticator
+    from dialogauth.service.scripted import enrol_from_script
+    from dialogauth.ui.words import Words
+
+    words = Words(home.settings.interface)
+    codes = enrol_from_script(
+        Authenticator(home), user, script, add=add, replace=replace, notify=notify
+    )
+    click.echo(words("enrol.added" if add else "enrol.enrolled", user=user))
+    if codes:
+        click.echo("\n  ".join([words("enrol.codes"), *codes]))
+    return None
+
+
+@click.command()
+@click.argument("user")
+@click.argument("folder", type=PATH, metavar="DIR")
+@plain_option
+@pass_home
+def record(home: "Home", user: str, folder: Path, plain: bool) -> None:
+    """Record answers to USER's questions as a script for `replay`.
+
+    Nothing is judged or granted. DIR must be new or empty.
+
+    \b
+    Example:
+      dialogauth record mei monday && dialogauth replay monday/script.toml
+    """
+    from dialogauth.ui import commands
+
+    commands.record(home, user, folder, plain=plain)

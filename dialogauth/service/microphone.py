@@ -1,0 +1,160 @@
+"""Listening to one answer, and judging it while its closing silence is still running."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
+
+from dialogauth.audio.microphone import Microphone, MicrophoneList
+from dialogauth.audio.sound_process import Launch
+from dialogauth.domain.enrolment import Reading
+from dialogauth.domain.evidence import Seconds
+from dialogauth.domain.questions import Ask, Challenge, Kind
+from dialogauth.domain.sound import Activity, Fault, SoundFault, Status
+
+if TYPE_CHECKING:
+    from dialogauth.audio.endpoint import Take
+    from dialogauth.audio.utterance import Utterance
+
+__all__ = [
+    "Judge",
+    "Launch",
+    "Listening",
+    "Microphone",
+    "Pace",
+    "microphone_names",
+    "pace_of",
+    "play",
+]
+
+Result = TypeVar("Result")
+Judge: TypeAlias = Callable[["Utterance"], Result]
+
+_HEAD_START: Seconds = 0.16
+"""The silence after which judging starts, in the hope that the answer is over."""
+_LOOK_BACK: Seconds = 0.2
+"""Sound from just before listening began is kept, for those who start with the prompt."""
+_LOOKS_MUTED: Seconds = 2
+_LONGEST_TAKE: Seconds = 25
+_DIGITAL_SILENCE = 1e-4
+
+
+@dataclass(frozen=True)
+class Pace:
+    """How much silence ends a recording."""
+
+    after_answer: Seconds = 0.75
+    mid_answer: Seconds = 1.8
+    """While what was said so far is no whole answer."""
+    before_speech: Seconds = 10
+
+
+def pace_of(prompt: Ask | Challenge | Reading) -> Pace:
+    """Five digits or a colour are plainly whole; a name or a sentence may have more to come."""
+    match prompt:
+        case Challenge():
+            return Pace(after_answer=0.4)
+        case Ask(question, at_length=False) if question.kind is Kind.CHOICE:
+            return Pace(after_answer=0.5)
+        case Reading():
+            return Pace(after_answer=1.3)
+        case _:
+            return Pace()
+
+
+class Listening(Generic[Result]):
+    """Iterate over it to record, a status for each block of sound, and then take `result`.
+
+    `judge` may be called on several beginnings of the answer, so it must change nothing.
+    Without a `pace`, only `stop` ends the recording.
+    """
+
+    def __init__(
+        self,
+        microphone: Microphone,
+        judge: Judge[Result],
+        pace: Pace | None,
+        is_whole: Callable[[Result], bool] = lambda result: True,
+    ) -> None:
+        self._microphone, self._judge = microphone, judge
+        self._pace, self._is_whole = pace, is_whole
+        self._since = time.monotonic() - _LOOK_BACK
+        self._stopped = self._heard = False
+        self._worker = ThreadPoolExecutor(1)
+        self._judging: Future[Result] | None = None
+
+    def stop(self) -> None:
+        """End the recording now. Hands-free, a stray key before any speech does not."""
+        self._stopped = self._heard or self._pace is None
+
+    @property
+    def result(self) -> Result:
+        assert self._judging is not None
+        return self._judging.result()
+
+    def __iter__(self) -> Iterator[Status]:
+        # Loaded only now that the question is on screen; the sound waits in the pipe.
+        from dialogauth.audio.endpoint import Take
+
+        microphone = self._microphone
+        take = Take(microphone.device.rate, microphone.device.channels)
+        try:
+            for block in microphone.blocks(self._since):
+                take.feed(block)
+                microphone.has_sounded |= take.peak > _DIGITAL_SILENCE
+                self._heard = take.start is not None
+                self._speculate(take)
+                if self._is_over(take):
+                    break
+                yield Status(self._activity(take), take.level)
+            if not microphone.has_sounded:
+                raise SoundFault(Fault.MUTED)
+            self._judging = self._judging or self._worker.submit(self._judge, take.utterance())
+            while not self._judging.done():
+                yield Status(Activity.CHECKING)
+                time.sleep(0.01)
+        finally:
+            self._worker.shutdown(wait=False, cancel_futures=True)
+
+    def _speculate(self, take: "Take") -> None:
+        if self._heard and take.silence >= _HEAD_START:
+            self._judging = self._judging or self._worker.submit(self._judge, take.utterance())
+        elif self._judging:
+            self._judging.cancel()
+            self._judging = None
+
+    def _is_over(self, take: "Take") -> bool:
+        pace, judging = self._pace, self._judging
+        if self._stopped or take.seconds - (take.start or 0) > _LONGEST_TAKE:
+            return True
+        if pace is None:
+            return False
+        if not self._heard:
+            return take.silence >= pace.before_speech
+        whole = judging is not None and judging.done() and self._is_whole(judging.result())
+        return take.silence >= (pace.after_answer if whole else pace.mid_answer)
+
+    def _activity(self, take: "Take") -> Activity:
+        if not self._heard:
+            muted = take.peak <= _DIGITAL_SILENCE and take.seconds >= _LOOKS_MUTED
+            return Activity.MUTED if muted else Activity.LISTENING
+        busy = self._judging is not None and not self._judging.done()
+        overdue = self._pace is not None and take.silence >= self._pace.after_answer
+        return Activity.CHECKING if busy and overdue else Activity.HEARING
+
+
+def microphone_names() -> list[str]:
+    with MicrophoneList() as microphones:
+        return microphones.names()
+
+
+def play(utterance: "Utterance") -> Iterator[None]:
+    """Play a recording for as long as this is iterated over."""
+    from dialogauth.audio.playback import Playback
+
+    with Playback() as playback:
+        playback.start(utterance)
+        while playback.playing:
+            yield
+            time.sleep(0.05)

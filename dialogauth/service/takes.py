@@ -1,0 +1,38 @@
+"""Looking over a recording while its speaker is still there to make a better one."""
+
+from dataclasses import dataclass, field
+
+from dialogauth.audio.quality import Decibels, Speech, Unusable, assess
+from dialogauth.audio.utterance import Utterance
+from dialogauth.domain.enrolment import Advice
+from dialogauth.domain.evidence import Doubt, Seconds
+
+_QUIET: Decibels = -48
+_NOISY: Decibels = 14
+
+
+@dataclass(frozen=True)
+class Take:
+    """A recording that has been looked over, and not yet kept."""
+
+    utterance: Utterance
+    speech: Speech | None
+    advice: tuple[Advice, ...]
+    heard: str = field(default="", repr=False)
+
+    @property
+    def seconds(self) -> Seconds:
+        return self.speech.seconds if self.speech else 0
+
+    @property
+    def usable(self) -> bool:
+        return self.speech is not None
+
+
+def look_over(utterance: Utterance) -> Take:
+    speech = assess(utterance)
+    if isinstance(speech, Unusable):
+        advice = Advice.CLIPPED if speech.reason is Doubt.CLIPPED else Advice.NO_SPEECH
+        return Take(utterance, None, (advice,))
+    faults = {Advice.QUIET: speech.level < _QUIET, Advice.NOISY: speech.snr < _NOISY}
+    return Take(utterance, speech, tuple(advice for advice, found in faults.items() if found))

@@ -1,0 +1,73 @@
+"""The interactive commands other than login: enrol, record, choose a microphone, and welcome."""
+
+from pathlib import Path
+
+from dialogauth.service.authenticator import Authenticator
+from dialogauth.service.home import Home
+from dialogauth.service.microphone import Microphone
+from dialogauth.service.rehearsal import Rehearsal
+from dialogauth.service.scripts import ScriptWriter
+from dialogauth.ui.flows.enrolment import EnrolmentFlow
+from dialogauth.ui.flows.rehearsal import rehearse
+from dialogauth.ui.flows.sound_check import check_sound, choose_microphone
+from dialogauth.ui.flows.speaking import Booth
+from dialogauth.ui.flows.welcome import Wish, greet
+from dialogauth.ui.front import Front
+from dialogauth.ui.guard import guarded
+from dialogauth.ui.plain import say
+from dialogauth.ui.terminal import run
+from dialogauth.ui.words import Words
+
+
+def enrol(
+    home: Home,
+    user: str,
+    *,
+    plain: bool,
+    add: bool = False,
+    replace: bool = False,
+    save: Path | None = None,
+) -> None:
+    settings, words = home.settings, Words(home.settings.interface)
+    script = ScriptWriter(save, user) if save else None
+    with guarded(words), Microphone(settings.microphone) as microphone:
+        microphone.check()
+        authenticator = Authenticator(home)
+        # Before the screen opens, where a download can draw its bar.
+        enrolment = authenticator.enrol(user, add=add, replace=replace, notify=say)
+
+        def flow(front: Front) -> None:
+            booth = Booth(front, microphone, settings.push_to_talk)
+            EnrolmentFlow(booth, authenticator, enrolment).run(script)
+
+        run(flow, words, plain)
+    say(words("enrol.added" if add else "enrol.enrolled", user=enrolment.user))
+    if script:
+        say(words("enrol.saved", path=script.path))
+
+
+def record(home: Home, user: str, folder: Path, *, plain: bool) -> None:
+    settings, words = home.settings, Words(home.settings.interface)
+    rehearsal = Rehearsal(home, user, folder)
+    with guarded(words), Microphone(settings.microphone) as microphone:
+        microphone.check()
+
+        def flow(front: Front) -> None:
+            rehearse(Booth(front, microphone, settings.push_to_talk), rehearsal, user)
+
+        run(flow, words, plain)
+    say(words("record.saved", path=rehearsal.path))
+
+
+def choose_and_try_microphone(home: Home, *, plain: bool) -> None:
+    def flow(front: Front) -> None:
+        choose_microphone(front, home)
+        check_sound(front, home)
+
+    with guarded(words := Words(home.settings.interface)):
+        run(flow, words, plain)
+
+
+def welcome(home: Home, usual_name: str, *, plain: bool) -> Wish | None:
+    with guarded(words := Words(home.settings.interface)):
+        return run(lambda front: greet(front, home, usual_name), words, plain)

@@ -1,0 +1,1 @@
+"""What is shown and asked, written once for both front ends."""

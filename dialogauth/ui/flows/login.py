@@ -1,0 +1,73 @@
+"""A login, by voice or by recovery code. It shows no score, transcript or hint."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache, partial
+
+from dialogauth.domain.evidence import Doubt
+from dialogauth.service.authenticator import Authenticator
+from dialogauth.service.conversation import Hearing
+from dialogauth.service.microphone import pace_of
+from dialogauth.ui.flows.speaking import Booth, Interrupted, prompt_page
+from dialogauth.ui.front import Front, Page, Typed, ask
+from dialogauth.ui.words import Words
+
+
+def converse(booth: Booth, authenticator: Authenticator, user: str, via: str) -> bool:
+    """Counts an attempt, so the microphone must have been checked."""
+    words = booth.front.words
+    login = authenticator.login(user, via)
+    load_models = _in_background(partial(authenticator.preload, user))
+    number = 0
+    while (prompt := login.prompt) is not None:
+        number += 1
+        title = words("login.title-numbered", user=user, number=number)
+        page = replace(
+            prompt_page(title, prompt, words.both_languages),
+            notice=words(f"doubt.{login.doubt}") if login.doubt else "",
+            keys={"r": words("keys.recovery")},
+        )
+        try:
+            login.submit(booth.listen(page, pace_of(prompt), login.hear, _is_whole, load_models))
+        except Interrupted:
+            return redeem_code(booth.front, authenticator, user, via)
+    return login.accepted
+
+
+def redeem_code(
+    front: Front, authenticator: Authenticator, user: str, via: str, reason: str = ""
+) -> bool:
+    words = front.words
+    page = Page(
+        words("login.title", user=user),
+        (words("login.type-code"),),
+        detail=words("login.code-once"),
+        notice=reason,
+        entry="hidden",
+    )
+    reply = ask(front, page)
+    return isinstance(reply, Typed) and authenticator.recover(user, reply.text, via)
+
+
+def conclude(front: Front, user: str, accepted: bool) -> bool:
+    front.conclude(verdict_page(front.words, user, accepted))
+    return accepted
+
+
+def verdict_page(words: Words, user: str, accepted: bool) -> Page:
+    title = words("login.title-done", user=user)
+    if accepted:
+        return Page(title, (words("login.accepted", user=user),), "good")
+    return Page(title, (words("login.rejected"),), "bad", detail=words("login.cure", user=user))
+
+
+def _is_whole(hearing: Hearing) -> bool:
+    # A doubt never depends on the secret, so waiting longer for one gives nothing away.
+    return not isinstance(hearing.verdict, Doubt)
+
+
+def _in_background(work: Callable[[], None]) -> Callable[[], None]:
+    """The first call starts the work, and a later one raises its error as soon as there is one."""
+    started = cache(lambda: ThreadPoolExecutor(1).submit(work))
+    return lambda: started().result() if started().done() else None

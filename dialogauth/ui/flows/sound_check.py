@@ -1,0 +1,38 @@
+"""Trying the microphone, and choosing another."""
+
+from dialogauth.domain.sound import Fault, SoundFault
+from dialogauth.service.home import Home
+from dialogauth.service.microphone import Microphone, Pace, microphone_names
+from dialogauth.service.takes import look_over
+from dialogauth.ui.flows.speaking import Booth
+from dialogauth.ui.front import Front, Page, Reply, ask
+
+
+def check_sound(front: Front, home: Home) -> None:
+    while (reply := _try_microphone(front, home)) != "carry-on":
+        if reply == "choose":
+            choose_microphone(front, home)
+
+
+def choose_microphone(front: Front, home: Home) -> None:
+    words = front.words
+    menu = {"": words("sound.default")} | {name: name for name in microphone_names()}
+    page = Page(words("sound.title"), (words("sound.which"),), menu=menu)
+    home.change_settings(microphone=ask(front, page) or None)
+
+
+def _try_microphone(front: Front, home: Home) -> Reply:
+    words, title = front.words, front.words("sound.title")
+    try:
+        with Microphone(home.settings.microphone) as microphone:
+            booth = Booth(front, microphone, home.settings.push_to_talk)
+            device = words("sound.device", name=microphone.device.name)
+            page = Page(title, (words("sound.speak"),), detail=device)
+            take = booth.listen(page, Pace(), look_over)
+            choices = ("again", "carry-on") if take.advice else ("carry-on", "again")
+            return booth.review(Page(title, (device,)), take, *choices, "choose")
+    except SoundFault as error:
+        if error.fault is Fault.NO_PORTAUDIO:
+            raise
+        notice, menu = words(f"fault.{error.fault}"), words.labels("review", "again", "choose")
+        return ask(front, Page(title, (words("sound.failed"),), "bad", notice=notice, menu=menu))

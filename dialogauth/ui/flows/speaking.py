@@ -1,0 +1,107 @@
+"""Putting a prompt to someone and hearing their answer."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, TypeVar
+
+from dialogauth.domain.enrolment import Reading
+from dialogauth.domain.questions import Ask, Challenge, Language, Prompt
+from dialogauth.domain.sound import Activity, SoundFault
+from dialogauth.service.microphone import Judge, Listening, Microphone, Pace, play
+from dialogauth.ui.front import ENTER, Front, Page, Reply, ask
+from dialogauth.ui.words import Words
+
+if TYPE_CHECKING:
+    from dialogauth.service.takes import Take
+
+Result = TypeVar("Result")
+
+
+class Interrupted(Exception):
+    """One of the page's own keys was pressed in place of an answer."""
+
+
+def prompt_page(title: str, prompt: Prompt | Reading, languages: Iterable[Language]) -> Page:
+    match prompt:
+        case Ask():
+            return Page(title, tuple(map(prompt.wording, languages)))
+        case Challenge(digits):
+            lines = (Words(each)("say.digits", digits=" ".join(digits)) for each in languages)
+            return Page(title, tuple(lines), digits=digits)
+        case Reading(text):
+            return Page(title, (text,))
+
+
+@dataclass(frozen=True)
+class Booth:
+    """A front end with a microphone."""
+
+    front: Front
+    microphone: Microphone
+    push_to_talk: bool
+
+    def listen(
+        self,
+        page: Page,
+        pace: Pace,
+        judge: Judge[Result],
+        is_whole: Callable[[Result], bool] = lambda result: True,
+        meanwhile: Callable[[], None] = lambda: None,
+    ) -> Result:
+        front, manual = self.front, self.push_to_talk
+        keys = {ENTER: front.words("keys.start-stop" if manual else "keys.finished"), **page.keys}
+        front.show(replace(page, keys=keys, meter=Activity.READY if manual else Activity.LISTENING))
+        if manual:
+            _is_enter(front.wait())
+        listening = Listening(self.microphone, judge, None if manual else pace, is_whole)
+        for status in listening:
+            front.show_status(status)
+            meanwhile()
+            if _is_enter(front.poll()):
+                listening.stop()
+        return listening.result
+
+    def review(self, page: Page, take: "Take", *choices: str, reveal: bool = False) -> Reply:
+        """Give advice on a take and let it be heard, until one of the choices is made."""
+        words = self.front.words
+        advice = [words(f"advice.{advice}") for advice in take.advice]
+        verdict = replace(
+            page,
+            tone="neutral" if advice else "good",
+            digits="",
+            detail="" if advice else words("review.clear", seconds=take.seconds),
+            notice="\n".join(advice),
+            menu=words.labels("review", choices[0], "listen", *choices[1:]),
+        )
+        if advice and reveal and take.heard:
+            verdict = replace(verdict, detail=words("review.heard", text=take.heard))
+        while (reply := ask(self.front, verdict)) == "listen":
+            try:
+                self._play(page, take)
+            except SoundFault:
+                verdict = replace(verdict, notice=words("review.no-playback"))
+        return reply
+
+    def record(
+        self, page: Page, pace: Pace, judge: "Judge[Take]", *others: str, reveal: bool = False
+    ) -> "Take | Reply":
+        """Record until a take is kept, or one of the `others` is chosen instead."""
+        while True:
+            take = self.listen(page, pace, judge)
+            choices = ("again", "keep-anyway") if take.advice else ("keep", "again")
+            reply = self.review(page, take, *choices[: 1 + take.usable], *others, reveal=reveal)
+            if reply != "again":
+                return reply if reply in others else take
+
+    def _play(self, page: Page, take: "Take") -> None:
+        keys = {ENTER: self.front.words("keys.stop")}
+        self.front.show(replace(page, detail="", notice="", keys=keys, meter=Activity.PLAYING))
+        for _ in play(take.utterance):
+            if self.front.poll():
+                break
+
+
+def _is_enter(reply: Reply | None) -> bool:
+    if reply not in (None, ENTER):
+        raise Interrupted
+    return reply == ENTER

@@ -1,0 +1,86 @@
+"""What a flow may ask of a front end: show a page, and hand back what the person did."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from dialogauth.domain.errors import DialogAuthError
+from dialogauth.domain.sound import Activity, Status
+from dialogauth.ui.words import Words
+
+ENTER = "enter"
+Tone = Literal["neutral", "good", "bad"]
+
+
+class Cancelled(DialogAuthError):
+    """The person left. Every call on a front end raises this from then on."""
+
+    def __init__(self) -> None:
+        super().__init__("Cancelled.")
+
+
+@dataclass(frozen=True)
+class Progress:
+    share: float
+    label: str
+
+
+@dataclass(frozen=True, repr=False)
+class Page:
+    """One screenful, in reading order. All of it is plain text, never markup."""
+
+    title: str
+    headings: tuple[str, ...]
+    tone: Tone = "neutral"
+    digits: str = ""
+    """Drawn large, where that can be done. The headings hold them too."""
+    detail: str = ""
+    codes: tuple[str, ...] = ()
+    notice: str = ""
+    entry: Literal["shown", "hidden"] | None = None
+    menu: Mapping[str, str] = field(default_factory=dict)
+    """Labels by reply. The first is the default."""
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """Labels by key, on a page that listens: `ENTER` or a letter."""
+    meter: Activity | None = None
+    """What the level meter says at first, on a page that has one."""
+    progress: Progress | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Typed:
+    text: str
+
+
+Reply = str | Typed
+
+
+class Front(Protocol):
+    words: Words
+
+    def show(self, page: Page) -> None:
+        """Return once the page is on screen."""
+
+    def show_status(self, status: Status) -> None: ...
+
+    def poll(self) -> Reply | None:
+        """Give a reply to the present page, if there is one already."""
+
+    def wait(self) -> Reply: ...
+
+    def conclude(self, page: Page) -> None:
+        """Show a last page, whose words stay on the terminal."""
+
+
+def ask(front: Front, page: Page) -> Reply:
+    front.show(page)
+    return front.wait()
+
+
+def tame(text: str) -> str:
+    """Keep a name, transcript or device from sending commands to the terminal."""
+    return "".join(
+        " " if char != "\n" and unicodedata.category(char) in ("Cc", "Cs") else char
+        for char in text
+    )

@@ -1,0 +1,96 @@
+"""Every way out of an interactive command ends in one line, on a terminal left as it was found."""
+
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+from dialogauth.domain.errors import DialogAuthError, Locked, Unavailable
+from dialogauth.domain.sound import SoundFault
+from dialogauth.ui.front import Cancelled
+from dialogauth.ui.words import Words
+
+_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+_COULD_NOT_RUN = 4
+
+
+@contextmanager
+def guarded(words: Words) -> Iterator[None]:
+    """Turn signals and crashes into errors, and word the errors that anybody can meet."""
+    try:
+        with on_signals(_cancel), _watched_terminal():
+            yield
+    except Cancelled as error:
+        error.args = (words("error.cancelled"),)
+        raise
+    except SoundFault as error:
+        error.args = (words(f"fault.{error.fault}"),)
+        raise
+    except Locked as error:
+        state = "error.disabled" if error.seconds is None else "error.locked"
+        error.args = (words(state, seconds=error.seconds),)
+        raise
+    except (DialogAuthError, OSError):
+        raise
+    except Exception as error:
+        # Its message could quote an answer, so only its kind and place are told.
+        frames = traceback.extract_tb(error.__traceback__)
+        place = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}"
+        raise Unavailable(words("error.crash", kind=type(error).__name__, place=place)) from None
+
+
+@contextmanager
+def on_signals(react: Callable[[], None]) -> Iterator[None]:
+    before = {ending: signal.signal(ending, lambda *_: react()) for ending in _ENDINGS}
+    try:
+        yield
+    finally:
+        for ending, handler in before.items():
+            signal.signal(ending, handler)
+
+
+@contextmanager
+def textual_unconfigured() -> Iterator[None]:
+    """Hide the variables that make Textual import a driver, press keys or log what is typed."""
+    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("TEXTUAL")}
+    # The Kitty keyboard protocol reports each key, which bypasses some Chinese input methods.
+    os.environ["TEXTUAL_DISABLE_KITTY_KEY"] = "1"
+    try:
+        yield
+    finally:
+        del os.environ["TEXTUAL_DISABLE_KITTY_KEY"]
+        os.environ.update(hidden)
+
+
+def _cancel() -> NoReturn:
+    raise Cancelled
+
+
+@contextmanager
+def _watched_terminal() -> Iterator[None]:
+    """Under PAM no signal tells of a hang-up, a new window size or the caller's death."""
+    over = threading.Event()
+
+    def watch(parent: int, size: os.terminal_size) -> None:
+        while not over.wait(0.2):
+            try:
+                before, size = size, os.get_terminal_size(0)
+            except OSError:
+                # There is nothing left to restore, and Textual would spin on it for ever.
+                os._exit(_COULD_NOT_RUN)
+            if size != before:
+                os.kill(os.getpid(), signal.SIGWINCH)
+            if os.getppid() != parent:
+                return os.kill(os.getpid(), signal.SIGTERM)
+        return None
+
+    if os.isatty(0):
+        threading.Thread(target=watch, args=(os.getppid(), os.get_terminal_size(0))).start()
+    try:
+        yield
+    finally:
+        over.set()

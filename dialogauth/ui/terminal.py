@@ -1,0 +1,71 @@
+"""Running a flow on the terminal, and the login that the command line and PAM share."""
+
+import os
+import subprocess
+from collections.abc import Callable
+from typing import TypeVar
+
+from dialogauth.domain.errors import UnknownUser
+from dialogauth.service.home import Home
+from dialogauth.service.microphone import Launch, Microphone
+from dialogauth.ui.front import Front
+from dialogauth.ui.guard import guarded, textual_unconfigured
+from dialogauth.ui.plain import PlainFront
+from dialogauth.ui.words import Words
+
+Result = TypeVar("Result")
+
+
+def run(flow: Callable[[Front], Result], words: Words, plain: bool) -> Result:
+    """Call this on the main thread, inside `guarded`."""
+    if plain or not (os.isatty(0) and os.isatty(2)) or os.environ.get("TERM") == "dumb":
+        return flow(PlainFront(words))
+    with textual_unconfigured():
+        from dialogauth.ui.app import run_on_screen
+
+        return run_on_screen(words, flow)
+
+
+def log_in(
+    home: Home,
+    user: str,
+    *,
+    plain: bool = False,
+    via: str = "login",
+    launch: Launch = subprocess.Popen,
+) -> bool:
+    """Hold a whole login. True means accepted; every other ending is False or an error."""
+    settings, words = home.settings, Words(home.settings.interface)
+    with guarded(words), Microphone(settings.microphone, launch) as microphone:
+        # The device opens while these load.
+        from dialogauth.service.authenticator import Authenticator
+        from dialogauth.ui.flows.login import conclude, converse
+        from dialogauth.ui.flows.speaking import Booth
+
+        if not home.store.exists(user):
+            raise UnknownUser(user)
+        microphone.check()
+
+        def flow(front: Front) -> bool:
+            booth = Booth(front, microphone, settings.push_to_talk)
+            return conclude(front, user, converse(booth, Authenticator(home), user, via))
+
+        return run(flow, words, plain) is True
+
+
+def recover(
+    home: Home, user: str, *, plain: bool = False, via: str = "login", reason: str = ""
+) -> bool:
+    """Log in with a recovery code, which needs neither a microphone nor a model."""
+    words = Words(home.settings.interface)
+    with guarded(words):
+        from dialogauth.service.authenticator import Authenticator
+        from dialogauth.ui.flows.login import conclude, redeem_code
+
+        if not home.store.exists(user):
+            raise UnknownUser(user)
+
+        def flow(front: Front) -> bool:
+            return conclude(front, user, redeem_code(front, Authenticator(home), user, via, reason))
+
+        return run(flow, words, plain) is True
