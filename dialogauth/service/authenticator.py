@@ -11,6 +11,7 @@ from dialogauth.dialog.ratios import could_pass
 from dialogauth.domain.errors import Unavailable
 from dialogauth.domain.profile import EngineName, Profile
 from dialogauth.service.conversation import Examiner
+from dialogauth.service.hearing import load_listener, require_recogniser
 from dialogauth.service.home import Home
 from dialogauth.service.login import Login
 from dialogauth.service.policies import load_policy, topics_of
@@ -32,9 +33,12 @@ class Authenticator:
 
     def login(self, user: str, via: str = "api") -> Login:
         """Count an attempt and give its first prompt, without waiting for any model."""
-        profile = self.home.store.profile(user)
-        dialog = self.dialog(profile)
+        # A fault of the set-up, found here, costs no attempt.
+        self.dialog(self.home.store.profile(user))
+        require_recogniser(self.home)
         attempt = self.home.store.begin_attempt(user, via)
+        profile = attempt.profile
+        dialog = self.dialog(profile)
         dialog.pin(attempt.pinned)
         examiner = cache(lambda: self.examiner(profile))
         return Login(dialog, examiner, attempt, profile.languages)
@@ -81,16 +85,13 @@ class Authenticator:
 
     def engine(self, name: EngineName) -> "Engine":
         with self._loading:
-            from dialogauth.voice.engine import load_engine
+            from dialogauth.service.engines import open_engine
 
             if name not in self._engines:
-                home = self.home
-                self._engines[name] = load_engine(name, home.models, home.calibration_file)
+                self._engines[name] = open_engine(self.home, name)
             return self._engines[name]
 
     def listener(self, *, fetch: bool) -> "Listener":
         with self._loading:
-            from dialogauth.service.hearing import load_listener
-
             self._listener = self._listener or load_listener(self.home, fetch=fetch)
             return self._listener

@@ -36,6 +36,8 @@ class Examiner:
     def __init__(
         self, profile: Profile, bank: "Bank", engine: "Engine", listener: "Listener"
     ) -> None:
+        from threadpoolctl import ThreadpoolController
+
         from dialogauth.voice.engine import Voiceprint
 
         if engine.fingerprint != profile.fingerprint:
@@ -44,6 +46,7 @@ class Examiner:
                 "Run `dialogauth users rebuild`."
             )
         self._bank, self._engine, self._listener = bank, engine, listener
+        self._pools = ThreadpoolController()
         self._voiceprint = Voiceprint.from_bytes(profile.voiceprint)
         self._expected = {
             id: bank.expect(id, secret.text)
@@ -63,13 +66,15 @@ class Examiner:
             expected = self._expected[prompt.question.id]
         else:
             expected = self._bank.expect_challenge(prompt.digits)
-        with ThreadPoolExecutor(1) as beside:
+        # Idle BLAS threads spin, and would take cores from the recogniser.
+        with self._pools.limit(limits=1), ThreadPoolExecutor(1) as beside:
             voice = beside.submit(self._engine.observe, speech)
             heard = self._listener.hear(speech, expected)
             return Hearing(turn, heard.verdict, heard.text, voice.result())
 
     def ratio(self, answers: "list[Observation]") -> float:
-        return float(self._engine.score([self._voiceprint], answers)[0]) if answers else 0.0
+        with self._pools.limit(limits=1):
+            return float(self._engine.score([self._voiceprint], answers)[0]) if answers else 0.0
 
 
 class Conversation:

@@ -13,11 +13,13 @@ from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import Seconds
 from dialogauth.domain.profile import EngineName, Profile, Recording, Secret
 from dialogauth.domain.questions import LANGUAGES, Language
+from dialogauth.service.engines import open_engine
 from dialogauth.service.home import Home
 from dialogauth.service.models import engine_for_enrolment
 from dialogauth.service.policies import load_policy, topics_of
 from dialogauth.store.names import user_name
-from dialogauth.voice.engine import Engine, available_engine, load_engine
+from dialogauth.store.store import AlreadyEnrolled
+from dialogauth.voice.engine import Engine
 
 if TYPE_CHECKING:
     from dialogauth.service.authenticator import Authenticator
@@ -40,10 +42,7 @@ class ProfileWriter:
         self.user = user_name(user)
         self.existing = self.home.store.profile(user) if add else None
         if not (add or replace) and self.home.store.exists(user):
-            raise BadInput(
-                f"{self.user!r} is already enrolled. Use --add to add recordings, "
-                "or --replace to start again."
-            )
+            raise AlreadyEnrolled(self.user)
 
     def choose_engine(self, notify: Callable[[str], None]) -> Engine:
         name = self.existing.engine if self.existing else engine_for_enrolment(self.home, notify)
@@ -113,8 +112,7 @@ def speech_in(recordings: Iterable[Recording]) -> list[Speech]:
 
 def rebuild(home: Home, user: str) -> Profile:
     """Make the voiceprint again from the kept recordings, with the best engine at hand."""
-    name = "gmm" if home.settings.engine == "gmm" else available_engine(home.models)
-    engine = load_engine(name, home.models, home.calibration_file)
+    engine = open_engine(home)
     old, bank = home.store.profile(user), home.bank
     profile = changed(
         old,
