@@ -6,9 +6,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
 
-from dialogauth.audio.microphone import Microphone, MicrophoneList
-from dialogauth.audio.sound_process import Launch
+from dialogauth.audio.microphone import Microphone as Microphone
+from dialogauth.audio.microphone import MicrophoneList
+from dialogauth.audio.sound_process import Launch as Launch
 from dialogauth.domain.enrolment import Reading
+from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import Seconds
 from dialogauth.domain.questions import Ask, Challenge, Kind
 from dialogauth.domain.sound import Activity, Fault, SoundFault, Status
@@ -16,17 +18,6 @@ from dialogauth.domain.sound import Activity, Fault, SoundFault, Status
 if TYPE_CHECKING:
     from dialogauth.audio.endpoint import Take
     from dialogauth.audio.utterance import Utterance
-
-__all__ = [
-    "Judge",
-    "Launch",
-    "Listening",
-    "Microphone",
-    "Pace",
-    "microphone_names",
-    "pace_of",
-    "play",
-]
 
 Result = TypeVar("Result")
 Judge: TypeAlias = Callable[["Utterance"], Result]
@@ -36,7 +27,6 @@ _HEAD_START: Seconds = 0.16
 _LOOK_BACK: Seconds = 0.2
 """Sound from just before listening began is kept, for those who start with the prompt."""
 _LOOKS_MUTED: Seconds = 2
-_LONGEST_TAKE: Seconds = 25
 _DIGITAL_SILENCE = 1e-4
 
 
@@ -48,6 +38,7 @@ class Pace:
     mid_answer: Seconds = 1.8
     """While what was said so far is no whole answer."""
     before_speech: Seconds = 10
+    longest: Seconds = 25
 
 
 def pace_of(prompt: Ask | Challenge | Reading) -> Pace:
@@ -126,7 +117,7 @@ class Listening(Generic[Result]):
 
     def _is_over(self, take: "Take") -> bool:
         pace, judging = self._pace, self._judging
-        if self._stopped or take.seconds - (take.start or 0) > _LONGEST_TAKE:
+        if self._stopped or take.seconds - (take.start or 0) > (pace or Pace()).longest:
             return True
         if pace is None:
             return False
@@ -147,6 +138,15 @@ class Listening(Generic[Result]):
 def microphone_names() -> list[str]:
     with MicrophoneList() as microphones:
         return microphones.names()
+
+
+def match_microphone(wanted: str) -> str:
+    """Find a microphone by its whole name, or by a part that only it has."""
+    names = microphone_names()
+    matches = [name for name in names if wanted.casefold() in name.casefold()]
+    if wanted not in names and len(matches) != 1:
+        raise BadInput(f"{wanted!r} does not name one microphone. There are: {names}.")
+    return wanted if wanted in names else matches[0]
 
 
 def play(utterance: "Utterance") -> Iterator[None]:
