@@ -99,11 +99,11 @@ def voice(
     from dialogauth.evaluation import voice_report
     from dialogauth.evaluation.manifest import in_languages, read_manifest
     from dialogauth.evaluation.trials import hear
-    from dialogauth.voice.engine import available_engine
+    from dialogauth.service.engines import engine_in_use
 
     clips = in_languages(read_manifest(manifest), enrol_language, test_language)
     _prepare_outputs(trials_file, plots, [manifest, *(clip.path for clip in clips)])
-    system = system or ("gmm" if home.settings.engine == "gmm" else available_engine(home.models))
+    system = system or engine_in_use(home)
     unusable: list[str] = []
 
     def hear_and_note(clip: "Clip") -> Speech | None:
@@ -149,7 +149,7 @@ def _score(
     from dataclasses import replace
 
     from dialogauth.evaluation.trials import ANSWER_COUNTS, Bench
-    from dialogauth.voice.engine import load_engine
+    from dialogauth.service.engines import open_engine
 
     if system in PAPER_SYSTEMS:
         from dialogauth.evaluation.paper_systems import SYSTEMS, PaperBench
@@ -158,8 +158,7 @@ def _score(
     elif variations:
         raise BadInput(f"--{min(variations)} is for the papers' systems. Name one with --system.")
     else:
-        engine = load_engine(system, home.models, home.calibration_file)
-        trials = Bench.prepare(clips, engine, hear).trials
+        trials = Bench.prepare(clips, open_engine(home, system), hear).trials
     return {answers: trials(answers) for answers in ANSWER_COUNTS}
 
 
@@ -180,10 +179,9 @@ def papers(home: "Home", manifest: Path, as_json: bool) -> None:
 
     from dialogauth.evaluation.comparisons import Comparisons, findings_table
     from dialogauth.evaluation.manifest import read_manifest
-    from dialogauth.voice.engine import load_engine
+    from dialogauth.service.engines import open_engine
 
-    engine = load_engine("gmm", home.models, home.calibration_file)
-    experiments = Comparisons(read_manifest(manifest), engine).findings()
+    experiments = Comparisons(read_manifest(manifest), open_engine(home, "gmm")).findings()
     if as_json:
         print_json({title: list(map(asdict, found)) for title, found in experiments.items()})
         return

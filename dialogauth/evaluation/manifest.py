@@ -55,7 +55,7 @@ class Clip:
 def read_manifest(path: Path) -> list[Clip]:
     rows = read_table(path, MANIFEST_COLUMNS)
     for column in ("set", "speaker", "session"):
-        _require_one_spelling(rows, column)
+        _spell_one_way(rows, column)
     genders = _genders(rows)
     return [_clip(row, genders.get(row["speaker"], "")) for row in rows]
 
@@ -69,14 +69,15 @@ def in_languages(clips: Sequence[Clip], enrol: str | None, test: str | None) -> 
     ]
 
 
-def _require_one_spelling(rows: list[Row], column: str) -> None:
-    """Refuse to guess whether Mei and mei are one."""
+def _spell_one_way(rows: list[Row], column: str) -> None:
+    """Give a name its first spelling throughout, but do not guess whether Mei and mei are one."""
     spellings: dict[str, str] = {}
     for row in rows:
-        name = row[column]
+        name = unicodedata.normalize("NFC", row[column])
         first = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
-        if first != name:
-            raise row.error(f"the {column} {name!r} is {first!r} above. Spell it one way.")
+        if column == "speaker" and first != name:
+            raise row.error(f"the speaker {name!r} is {first!r} above. Spell it one way.")
+        row.cells[column] = first
 
 
 def _clip(row: Row, gender: str) -> Clip:

@@ -23,7 +23,7 @@ def words(clip: Clip) -> tuple[str, ...]:
 
 def digit_strings(clips: Sequence[Clip]) -> list[Clip]:
     """Keep the test clips that are only digits heard in their set's enrolment, and that too."""
-    vocabulary = defaultdict(set)
+    vocabulary: dict[str, set[str]] = defaultdict(set)
     for clip in clips:
         if clip.role is not Role.TEST:
             vocabulary[clip.set].update(words(clip))

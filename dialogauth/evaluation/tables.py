@@ -4,6 +4,7 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,9 +58,9 @@ def read_table(path: Path, required_columns: Sequence[str]) -> list[Row]:
 
 def _find_header(path: Path, lines: list[str], required: Sequence[str]) -> tuple[int, str]:
     fewest_missing = list(required)
-    for start, line in enumerate(lines[:_MOST_TITLE_LINES]):
+    for start in range(min(len(lines), _MOST_TITLE_LINES)):
         for delimiter in _DELIMITERS:
-            names = {cell.strip().strip("\"'").casefold() for cell in line.split(delimiter)}
+            names = {cell.casefold() for cell in _record(lines, start, delimiter)[0]}
             missing = [name for name in required if name not in names]
             if not missing:
                 return start, delimiter
@@ -74,19 +75,24 @@ def _records(
     path: Path, lines: list[str], start: int, delimiter: str
 ) -> Iterator[tuple[int, list[str]]]:
     """Give each record's line number and cells."""
-    for number in range(start + 1, len(lines) + 1):
-        # A record is one line, so that a stray quote cannot swallow the rows after it.
-        line = lines[number - 1]
-        try:
-            cells = next(
-                csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True)
-            )
-        except csv.Error:
-            if delimiter != "\t":
-                raise BadInput(
-                    f"{path}, line {number}: a quote is not closed at the end of its cell. "
-                    "Close it, and keep each row on one line."
-                ) from None
-            # Between tabs, most programs write quotes as they are.
-            cells = line.split(delimiter)
-        yield number, [cell.strip() for cell in cells]
+    while start < len(lines):
+        cells, length = _record(lines, start, delimiter)
+        if not length:
+            raise BadInput(f"{path}, line {start + 1}: a quote does not close its cell. Fix it.")
+        yield start + 1, cells
+        start += length
+
+
+def _record(lines: list[str], start: int, delimiter: str) -> tuple[list[str], int]:
+    """Give the cells of the record at `start`, and how many lines it takes: none if faulty."""
+    onwards = map(lines.__getitem__, range(start, len(lines)))
+    reader = csv.reader(onwards, delimiter=delimiter, skipinitialspace=True, strict=True)
+    with suppress(csv.Error):
+        cells = next(reader)
+        swallowed_rows = any("\n" in cell and "\t" in cell for cell in cells)
+        if not swallowed_rows:
+            return [cell.strip() for cell in cells], reader.line_num
+    # Between tabs, most programs write quotes as they are.
+    return (
+        ([cell.strip() for cell in lines[start].split("\t")], 1) if delimiter == "\t" else ([], 0)
+    )

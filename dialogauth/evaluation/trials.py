@@ -42,7 +42,8 @@ def by_speaker(clips: Iterable[Clip], role: Role) -> dict[str, list[Clip]]:
 def pooled_sets(names: Iterable[str]) -> set[str]:
     """The sets that `all` pools: four of the corpus's, or every one of another manifest's."""
     present = set(names)
-    return (present <= _CORPUS_SETS and present & _POOLED_SETS) or present
+    ours = all(name.casefold() in _CORPUS_SETS for name in present)
+    return {name for name in present if ours and name.casefold() in _POOLED_SETS} or present
 
 
 @dataclass(frozen=True, eq=False)

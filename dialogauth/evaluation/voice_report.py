@@ -35,7 +35,7 @@ def speaker_eer(trials: Trials) -> Estimate:
     """The thesis's measure: the mean over speakers, each with a threshold of their own."""
     order = np.argsort(trials.claimed)
     starts = np.flatnonzero(np.diff(trials.claimed[order])) + 1
-    scores, targets = (np.split(column[order], starts) for column in (trials.score, trials.target))
+    scores, targets = np.split(trials.score[order], starts), np.split(trials.target[order], starts)
     rates = [
         eer(score[target], score[~target])
         for score, target in zip(scores, targets, strict=True)

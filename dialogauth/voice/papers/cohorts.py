@@ -46,7 +46,7 @@ def cluster_mates_first(distances: Floats) -> Speakers:
 
 def _without_self(order: Speakers) -> Speakers:
     count = len(order)
-    return order[order != np.arange(count)[:, None]].reshape(count, count - 1)
+    return np.extract(order != np.arange(count)[:, None], order).reshape(count, count - 1)
 
 
 def cohorts_without(speaker: int, ranked: Speakers, size: int) -> Speakers:
