@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support import SHARED
+from tests.virtual_microphone import microphone, plug_in  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -28,6 +29,20 @@ def models():
     """A model folder without the neural speaker model."""
     (MODEL_CACHE / "gmm").mkdir(parents=True, exist_ok=True)
     return MODEL_CACHE / "gmm"
+
+
+@pytest.fixture(scope="session")
+def neural_models(models, shared, tmp_path_factory):
+    """A model folder with the same recogniser, and the neural speaker model."""
+    from dialogauth.service.hearing import chosen_recogniser
+    from dialogauth.service.home import Home
+
+    folder = tmp_path_factory.mktemp("neural")
+    recogniser = chosen_recogniser(Home(folder / "home", models))
+    recogniser.install()
+    (folder / recogniser.folder.name).symlink_to(recogniser.folder)
+    (folder / "campplus.onnx").symlink_to(shared / "models" / "campplus.onnx")
+    return folder
 
 
 @pytest.fixture(autouse=True)

@@ -17,8 +17,9 @@ _SELF_CONTAINED = {"protocol_whitelist": "none"}
 _TOO_LONG = f"It is longer than the limit of {LONGEST_RECORDING // 60} minutes. Cut it shorter."
 
 
-def read_audio(path: Path) -> Utterance:
+def read_audio(source: str | Path) -> Utterance:
     """Decode any common audio file, whatever its name claims."""
+    path = Path(source)
     try:
         if path.exists() and not path.is_file():
             raise BadInput("It is not a file.")
