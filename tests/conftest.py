@@ -6,7 +6,8 @@ import pytest
 from hypothesis import settings
 
 from tests.support import SHARED
-from tests.virtual_microphone import microphone, plug_in  # noqa: F401
+
+pytest_plugins = ["tests.stores", "tests.virtual_microphone"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,7 +1,8 @@
 """Decoding and saving recordings."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO
 
@@ -9,7 +10,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from dialogauth.audio.utterance import LONGEST_RECORDING, RATE, Samples, Utterance
+from dialogauth.audio.utterance import LONGEST_RECORDING, RATE, Utterance
 from dialogauth.domain.errors import BadInput
 
 # Playlists and concat lists name other files or URLs; a recording may open nothing else.
@@ -58,22 +59,16 @@ def _decode(file: BinaryIO) -> Utterance:
             raise BadInput("It has no audio track.")
         if (container.duration or 0) > LONGEST_RECORDING * av.time_base:
             raise BadInput(_TOO_LONG)
-        blocks: list[Samples] = []
-        length = rate = 0
-        for frame in _planar_frames(container):
-            rate = frame.sample_rate
-            length += frame.samples
-            # A streamed file states no duration.
-            if length > LONGEST_RECORDING * rate:
-                raise BadInput(_TOO_LONG)
-            blocks.append(np.asarray(frame.to_ndarray(), np.float32))
-    if not blocks:
+        # Files that were joined can change their rate or channels on the way.
+        pieces = [_convert(frames) for _, frames in groupby(_frames(container), _form)]
+    if not pieces:
         raise BadInput("It has a header but no sound. Record it again.")
-    return Utterance.from_samples(np.concatenate(blocks, axis=1).T, rate)
+    samples = np.concatenate([piece.samples for piece in pieces])
+    return Utterance(samples, max(piece.clipped for piece in pieces))
 
 
-def _planar_frames(container: InputContainer) -> Iterator[av.AudioFrame]:
-    to_planar = av.AudioResampler(format="fltp", frame_size=RATE)
+def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
+    seconds = 0.0
     for packet in container.demux(container.streams.audio[0]):
         try:
             frames = packet.decode()
@@ -81,6 +76,23 @@ def _planar_frames(container: InputContainer) -> Iterator[av.AudioFrame]:
             # Files that were joined carry tags between their packets.
             continue
         for frame in frames:
-            frame.pts = None
-            yield from to_planar.resample(frame)
-    yield from to_planar.resample(None)
+            # A streamed file states no duration.
+            seconds += frame.samples / frame.sample_rate
+            if seconds > LONGEST_RECORDING:
+                raise BadInput(_TOO_LONG)
+            yield frame
+
+
+def _form(frame: av.AudioFrame) -> tuple[str, str, int]:
+    return frame.format.name, frame.layout.name, frame.sample_rate
+
+
+def _convert(frames: Iterable[av.AudioFrame]) -> Utterance:
+    joined = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None
+        joined.write(frame)
+    whole = joined.read()
+    assert whole is not None
+    (planar,) = av.AudioResampler(format="fltp").resample(whole)
+    return Utterance.from_samples(planar.to_ndarray().T, planar.sample_rate)

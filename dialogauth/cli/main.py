@@ -1,5 +1,6 @@
 """The `dialogauth` command, and the exit status of each kind of failure."""
 
+import os
 import sys
 from importlib import import_module
 from typing import NoReturn
@@ -89,5 +90,9 @@ def main() -> NoReturn:
 
 def _fail(message: str, status: int) -> NoReturn:
     line = "".join(char if char.isprintable() else " " for char in message)
-    click.echo(f"dialogauth: {line}", err=True)
-    sys.exit(status)
+    try:
+        sys.stdout.flush()
+        click.echo(f"dialogauth: {line}", err=True)
+    finally:
+        # An orderly exit would wait for a model that is still loading.
+        os._exit(status)

@@ -30,6 +30,9 @@ class TypeAnswer:
 class Reading:
     text: str
 
+    def wording(self, language: Language) -> str:
+        return self.text
+
 
 @dataclass(frozen=True)
 class Say:

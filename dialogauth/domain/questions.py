@@ -44,5 +44,9 @@ class Challenge:
 
     digits: str
 
+    def wording(self, language: Language) -> str:
+        lead = {"en": "Say these digits: ", "yue": "請逐個讀出呢啲數字："}[language]
+        return lead + " ".join(self.digits)
+
 
 Prompt = Ask | Challenge

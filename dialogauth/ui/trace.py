@@ -5,7 +5,7 @@ from rich.text import Text
 
 from dialogauth.domain.decision import Policy
 from dialogauth.domain.evidence import Content, Doubt, LogRatio, Outcome, content_of
-from dialogauth.domain.questions import Ask, Language
+from dialogauth.domain.questions import Language
 from dialogauth.service.replay import Played, Replay
 
 _GAUGE = 41
@@ -56,15 +56,12 @@ def show_replay(replay: Replay, language: Language = "en") -> None:
 
 def _explain(number: int, played: Played, policy: Policy, language: Language) -> list[Text]:
     turn = played.turn
-    prompt, content = turn.prompt, content_of(turn.verdict)
-    asked = (
-        prompt.wording(language) if isinstance(prompt, Ask) else f"Say {' '.join(prompt.digits)}"
-    )
+    content = content_of(turn.verdict)
     why_unclear = f": {_DOUBTS[turn.verdict]}" if isinstance(turn.verdict, Doubt) else ""
     ratios = "  ".join(f"{rival} {ratio:+.1f}" for rival, ratio in turn.ratios.items())
     heard = f"“{played.heard}” " if played.heard else ""
     return [
-        Text(f"\n{number}. {asked}", "bold"),
+        Text(f"\n{number}. {turn.prompt.wording(language)}", "bold"),
         _row("why", turn.purpose.value),
         _row("heard", heard, (content + why_unclear, _COLOURS[content])),
         _row("from", f"{played.file.name}, judged in {played.latency:.2f} s"),

@@ -85,3 +85,12 @@ def test_integer_samples_are_scaled_to_one(scale, offset, dtype):
 @pytest.mark.parametrize("value", [0, np.nan, np.inf])
 def test_sound_without_a_level_is_unusable(value):
     assert isinstance(assess(Utterance(np.full(16_000, value, np.float32))), Unusable)
+
+
+def test_files_joined_at_different_rates_are_read_whole(variants, tmp_path):
+    mp3 = variants / "same" / "mp3.mp3"
+    other = subprocess.check_output(
+        ["ffmpeg", "-v", "error", "-i", mp3, "-ar", "22050", "-f", "mp3", "-"]
+    )
+    (tmp_path / "joined.mp3").write_bytes(mp3.read_bytes() + other)
+    assert read_audio(tmp_path / "joined.mp3").seconds > 1.9 * read_audio(mp3).seconds
