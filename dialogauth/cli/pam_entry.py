@@ -72,9 +72,9 @@ def _authenticate() -> bool:
 def _forget_the_caller() -> None:
     """Libraries read many variables, and the caller may have chosen any of them."""
     os.environ.clear()
-    os.environ.update(PATH=SAFE_PATH, HOME="/", LANG="C.UTF-8", HF_HUB_OFFLINE="1")
+    os.environ.update(PATH=SAFE_PATH, LANG="C.UTF-8", HF_HUB_OFFLINE="1")
     os.chdir("/")
-    os.umask(0o077)
+    os.umask(0o022)
 
 
 def _options() -> argparse.Namespace:

@@ -13,7 +13,7 @@ _WRITERS_LOCK = int.from_bytes(b"dialog")
 _SECONDS_TO_CONNECT = 5
 _BAD_URL = (
     "The `database` setting is not a URL like postgresql://USER@HOST/NAME. "
-    "In a password, write @ as %40, / as %2F and % as %25."
+    "Within any part of it, write @ as %40, / as %2F and % as %25."
 )
 
 
@@ -41,16 +41,16 @@ class PostgresConnection:
 class Postgres:
     def __init__(self, url: str) -> None:
         scheme, _, address = url.partition("://")
-        credentials = address.partition("?")[0].rpartition("@")[0]
-        # With either of these unescaped, part of the password would be shown as the host.
-        if scheme not in ("postgresql", "postgres") or {"@", "/"} & set(credentials):
+        # With one of these unescaped, part of the password would be shown as the host.
+        ambiguous = {"@", "/"} & set(address.rpartition("@")[0])
+        if ambiguous or scheme not in ("postgresql", "postgres"):
             raise Unavailable(_BAD_URL)
         try:
             parts = conninfo_to_dict(url)
-        except (psycopg.Error, UnicodeError):
+            self._timeout = int(parts.get("connect_timeout") or _SECONDS_TO_CONNECT)
+        except (psycopg.Error, ValueError):
             raise Unavailable(_BAD_URL) from None
         self._url = url
-        self._timeout = int(parts.get("connect_timeout") or _SECONDS_TO_CONNECT)
         self.name = f"postgresql://{parts.get('host', '')}/{parts.get('dbname', '')}"
 
     def exists(self) -> bool:
