@@ -51,7 +51,8 @@ def assess(utterance: Utterance) -> Speech | Unusable:
     sound = np.pad(utterance.samples * gain, (0, -len(utterance.samples) % WINDOW))
     probabilities = SpeechDetector().feed(sound)
     if np.sum(probabilities > _SURELY_SPEECH) < _FEWEST_WINDOWS:
-        return Unusable(Doubt.NO_SPEECH)
+        # Heavy clipping hides speech from the detector.
+        return Unusable(Doubt.CLIPPED if utterance.clipped > _MOST_CLIPPED else Doubt.NO_SPEECH)
     windows = sound.reshape(-1, WINDOW)
     kept = _widen(probabilities > _MAYBE_SPEECH)
     if utterance.clipped / kept.mean() > _MOST_CLIPPED:

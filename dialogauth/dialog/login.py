@@ -170,7 +170,7 @@ class LoginDialog:
             )
         # A question put twice shows no more knowledge, but it does show more voice.
         topic = topic or next((self._topics[id] for id in self._answers if can_ask(id)), None)
-        return topic and Ask(topic.question, at_length=not self._voice_passed())
+        return Ask(topic.question, at_length=not self._voice_passed()) if topic else None
 
     def _unasked(self) -> list[Topic]:
         return [topic for id, topic in self._topics.items() if id not in self._answers]
