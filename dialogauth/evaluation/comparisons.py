@@ -160,9 +160,10 @@ class Comparisons:
 
 def findings_table(title: str, findings: Sequence[Finding]) -> Table:
     changes = any(finding.change for finding in findings)
-    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
-    for heading in ("Setting", "EER %", "Speaker EER %", "Change" if changes else "The paper's"):
-        table.add_column(heading, overflow="fold")
+    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
+    table.add_column("Setting", overflow="fold")
+    for heading in ("EER %", "By speaker", "Change in EER" if changes else "The paper's"):
+        table.add_column(heading, no_wrap=True)
     for each in findings:
         last = with_interval(each.change) if each.change else each.paper
         figures = with_interval(each.eer), f"{each.speaker_eer.value:.2f}", last

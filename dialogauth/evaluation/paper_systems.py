@@ -36,6 +36,7 @@ from dialogauth.voice.papers.hmm import Phrase
 _DISTANCE_FRAMES = 1500
 """Of a speaker's enrolment, enough to rank the others by."""
 _DENSITIES_AT_ONCE = 2**20
+_LONGEST_PHRASE = 30
 
 
 class Method(Enum):
@@ -127,13 +128,18 @@ class PaperBench:
         }
 
 
-def _panel(clips: Sequence[Clip], name: str, system: PaperSystem, hear: Hear) -> Panel:
-    def phrase(clip: Clip) -> Phrase | None:
-        if not (speech := hear(clip)):
-            return None
-        heard = Phrase(system.front_end.frames(speech.samples), words(clip))
-        return heard if heard.fits or system.method is not Method.THESIS_HMM else None
+def _phrase(system: PaperSystem, hear: Hear, clip: Clip) -> Phrase | None:
+    if not (speech := hear(clip)):
+        return None
+    prompt = words(clip) if system.method is Method.THESIS_HMM else ()
+    if prompt and speech.seconds > _LONGEST_PHRASE:
+        raise BadInput(f"{clip.path} is over the HMM's limit of {_LONGEST_PHRASE} s. Cut it up.")
+    phrase = Phrase(system.front_end.frames(speech.samples), prompt)
+    return phrase if phrase.fits else None
 
+
+def _panel(clips: Sequence[Clip], name: str, system: PaperSystem, hear: Hear) -> Panel:
+    phrase = partial(_phrase, system, hear)
     members = {clip.speaker for clip in clips if clip.set == name}
     training = by_speaker(clips, Role.BACKGROUND) | by_speaker(clips, Role.ENROL)
     training = {speaker: own for speaker, own in training.items() if speaker in members}
@@ -144,10 +150,12 @@ def _panel(clips: Sequence[Clip], name: str, system: PaperSystem, hear: Hear) ->
     if not enrolments:
         raise BadInput(f"No enrol clip of the set {name!r} holds speech. Check the recordings.")
     likelihood, ranked = _model(list(enrolments.values()), system, f"Modelling {name}")
+    modelled = {word for own in enrolments.values() for each in own for word in each.words}
 
     def observe(clip: Clip) -> tuple[Floats, int] | None:
-        said = phrase(clip)
-        return (likelihood(said) / len(said.frames), len(said.frames)) if said else None
+        if not (said := phrase(clip)) or not modelled.issuperset(said.words):
+            return None
+        return likelihood(said) / len(said.frames), len(said.frames)
 
     tests = [clip for clip in clips if clip.set == name and clip.role is Role.TEST]
     observed = zip(tests, on_all_cores(observe, tests, f"Scoring {name}"), strict=True)

@@ -13,6 +13,7 @@ _DIGITS = {
     for spellings in ("0123456789", _NAMES, "零一二三四五六七八九")
     for digit, spelling in enumerate(spellings)
 } | {"oh": "oh"}
+_MOST_WORDS = 30
 _WORD = re.compile(r"[a-z']+|\w")
 
 
@@ -22,7 +23,8 @@ def words(clip: Clip) -> tuple[str, ...]:
 
 
 def digit_strings(clips: Sequence[Clip]) -> list[Clip]:
-    """Keep the test clips that are only digits heard in their set's enrolment, and that too."""
+    """Keep the tests that say only digits which their set enrolled, and those enrolments."""
+    clips = [clip for clip in clips if 0 < len(_written(clip)) <= _MOST_WORDS]
     vocabulary: dict[str, set[str]] = defaultdict(set)
     for clip in clips:
         if clip.role is not Role.TEST:
@@ -37,9 +39,7 @@ def digit_strings(clips: Sequence[Clip]) -> list[Clip]:
     }
     sets = {clip.set for clip in tests}
     return [
-        clip
-        for clip in clips
-        if clip in tests or (clip.role is not Role.TEST and clip.set in sets and words(clip))
+        clip for clip in clips if clip in tests or (clip.role is not Role.TEST and clip.set in sets)
     ]
 
 

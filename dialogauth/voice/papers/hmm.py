@@ -21,8 +21,9 @@ _PAUSE = 1
 _SILENCE_MOVES = ((0.6, 0.2, 0.2, 0), (0.8, 0.2, 0, 0), (0.6, 0.2, 0, 0.2))
 _PAUSE_MOVES = (0.8, 0.2, 0, 0)
 _PAUSE_CHANCE = 0.5
-_SPEAKER_ROUNDS = 3
-_RELEVANCE = 4.0
+_SHARED_RELEVANCE = 4.0
+"""Steadies the models of a word that was said only once or twice."""
+_SPEAKER_RELEVANCE = 16.0
 _CHAINS_AT_ONCE = 16
 
 
@@ -88,7 +89,7 @@ def train_shared(phrases: Sequence[Phrase], components: int) -> WordModels:
     )
     while True:
         for _ in range(mixtures.ROUNDS):
-            models = baum_welch(models, phrases, prior=models)
+            models = baum_welch(models, phrases, _SHARED_RELEVANCE)
         if models.mixtures.weights.shape[-1] >= components:
             return models
         models = replace(models, mixtures=mixtures.split(models.mixtures))
@@ -96,16 +97,11 @@ def train_shared(phrases: Sequence[Phrase], components: int) -> WordModels:
 
 def train_speaker(shared: WordModels, phrases: Sequence[Phrase]) -> WordModels:
     """An enrolment holds few of each word, or none, so the shared models fill its gaps."""
-    models = shared
-    for _ in range(_SPEAKER_ROUNDS):
-        models = baum_welch(models, phrases, prior=shared)
-    return models
+    return baum_welch(shared, phrases, _SPEAKER_RELEVANCE)
 
 
-def baum_welch(
-    models: WordModels, phrases: Sequence[Phrase], prior: WordModels, relevance: float = _RELEVANCE
-) -> WordModels:
-    """One round, in which each Gaussian and state of `prior` counts as `relevance` frames."""
+def baum_welch(models: WordModels, phrases: Sequence[Phrase], relevance: float) -> WordModels:
+    """One round, in which each Gaussian and state as it stands counts as `relevance` frames."""
     count, components, dimensions = models.mixtures.means.shape
     moments = np.zeros((count, components, 1 + 2 * dimensions), np.float32)
     visits = np.zeros(count)
@@ -119,8 +115,8 @@ def baum_welch(
             np.add.at(moments, states, shares @ mixtures.moment_terms(frames))
             np.add.at(visits, states, 1)
     # A word's states cannot be skipped, so each is left exactly once a visit.
-    leaving = (visits + relevance * prior.leaving) / (moments[..., 0].sum(axis=1) + relevance)
-    estimated = mixtures.maximise(moments, prior.mixtures, models.floor, relevance)
+    leaving = (visits + relevance * models.leaving) / (moments[..., 0].sum(axis=1) + relevance)
+    estimated = mixtures.maximise(moments, models.mixtures, models.floor, relevance)
     return replace(models, mixtures=estimated, leaving=np.clip(leaving, 0.01, 0.99))
 
 
