@@ -1,0 +1,154 @@
+"""The questions that can be asked: those that ship, and an administrator's own."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dialogauth.answers.entries import BankFile, QuestionEntry, VocabularyEntry
+from dialogauth.answers.expected import Expected
+from dialogauth.domain.errors import BadInput
+from dialogauth.domain.evidence import Probability
+from dialogauth.domain.files import read_toml, shipped
+from dialogauth.domain.questions import Kind, Language, Question
+
+if TYPE_CHECKING:
+    from dialogauth.answers.topic import Topic
+
+
+@dataclass(frozen=True)
+class LikelyAnswers:
+    """How people answer a question, as a model estimated it."""
+
+    shares: Mapping[str, Probability]
+    """The commonest answers, the likeliest first. Everyone else gives a rarer one."""
+    tail: Probability
+    """The guessability of a typical rarer answer."""
+
+
+class Bank:
+    """Reads vocabularies and cue words only once an answer is judged, so that it opens at once."""
+
+    def __init__(
+        self, entries: Mapping[str, QuestionEntry], vocabularies: Mapping[str, VocabularyEntry]
+    ) -> None:
+        self._entries = entries
+        self._vocabularies = vocabularies
+        self._topics: dict[str, Topic] = {}
+        self.questions: Mapping[str, Question] = {
+            name: entry.question() for name, entry in entries.items()
+        }
+
+    @cached_property
+    def readings(self) -> Mapping[Language, Sequence[str]]:
+        """Neutral sentences to read aloud at enrolment."""
+        return read_toml(shipped("prompts") / "readings.toml", dict[Language, tuple[str, ...]])
+
+    def question(self, question_id: str) -> Question:
+        if question_id not in self.questions:
+            from rapidfuzz import fuzz
+
+            nearest = max(self.questions, key=lambda known: fuzz.WRatio(known, question_id[:80]))
+            raise BadInput(
+                f"There is no question {question_id[:80]!r}. The nearest is {nearest!r}; "
+                "`dialogauth questions` lists them all."
+            )
+        return self.questions[question_id]
+
+    def expect(self, question_id: str, enrolled: str) -> Expected[Any]:
+        """Read a typed answer. Raises `BadInput`, or `AmbiguousAnswer` for a date like 03/04."""
+        from dialogauth.answers.kinds import expect
+
+        return expect(self._topic(question_id), enrolled)
+
+    def expect_challenge(self, digits: str) -> Expected[Any]:
+        """These digits, and nothing else said."""
+        from dialogauth.answers.kinds.digits import ExpectedChallenge
+
+        return ExpectedChallenge(digits)
+
+    def likely_answers(self, question_id: str) -> LikelyAnswers:
+        entry = self._entries[self.question(question_id).id]
+        vocabulary = self._vocabulary(entry)
+        shares = vocabulary.shares if vocabulary else {}
+        return LikelyAnswers(
+            dict(sorted(shares.items(), key=lambda item: -item[1])), entry.guessability
+        )
+
+    def _topic(self, question_id: str) -> "Topic":
+        from dialogauth.answers.topic import Topic
+
+        if question_id not in self._topics:
+            entry = self._entries[self.question(question_id).id]
+            self._topics[question_id] = Topic(entry, self._vocabulary(entry))
+        return self._topics[question_id]
+
+    def _vocabulary(self, entry: QuestionEntry) -> VocabularyEntry | None:
+        if entry.vocabulary is None:
+            return None
+        own = self._vocabularies.get(entry.vocabulary)
+        return own or read_toml(_shipped_vocabulary(entry.vocabulary), VocabularyEntry)
+
+
+def load_bank(extra: Sequence[Path] = ()) -> Bank:
+    """Read the shipped bank, then each further file or folder. A later entry replaces its like."""
+    entries: dict[str, QuestionEntry] = {}
+    vocabularies: dict[str, VocabularyEntry] = {}
+    sources: dict[str, Path] = {}
+    for path in _files([shipped("prompts") / "questions.toml", *extra]):
+        bank = read_toml(path, BankFile)
+        if fault := next(_faults_in_file(bank, entries), None):
+            raise BadInput(f"{path}: {fault}.")
+        vocabularies |= bank.vocabulary
+        entries |= {entry.id: entry for entry in bank.question}
+        sources |= {entry.id: path for entry in bank.question}
+        entries = {name: entry for name, entry in entries.items() if name not in bank.retire}
+        if not entries:
+            raise BadInput(f"{path}: `retire` leaves no question. Keep some, or add your own.")
+    for name, entry in entries.items():
+        if fault := next(_faults_in_question(entry, sources, vocabularies), None):
+            raise BadInput(f"{sources[name]}: question {name!r} {fault}.")
+    return Bank({name: entry.leading_to(entries) for name, entry in entries.items()}, vocabularies)
+
+
+def _files(paths: Sequence[Path]) -> Iterator[Path]:
+    for path in paths:
+        # Editors and archivers leave hidden copies beside the real files.
+        files = sorted(path.glob("[!.]*.toml")) if path.is_dir() else [path]
+        if not files:
+            raise BadInput(f"{path} holds no .toml file. Name a bank, or a folder of banks.")
+        yield from files
+
+
+def _shipped_vocabulary(name: str) -> Path:
+    return shipped("prompts") / "vocabularies" / f"{name}.toml"
+
+
+def _faults_in_file(bank: BankFile, earlier: Mapping[str, QuestionEntry]) -> Iterator[str]:
+    if bank == BankFile():
+        yield "it holds no `[[question]]`, `[vocabulary]` or `retire`"
+    seen = set()
+    for entry in bank.question:
+        if entry.id in seen:
+            yield f"question {entry.id!r} is there twice. Give each its own id"
+        seen.add(entry.id)
+    for name in bank.retire:
+        if name not in earlier:
+            yield f"`retire` names {name!r}, which no earlier bank holds"
+    for name, vocabulary in bank.vocabulary.items():
+        if fault := vocabulary.fault():
+            yield f"vocabulary {name!r}: {fault}"
+
+
+def _faults_in_question(
+    entry: QuestionEntry, known: Mapping[str, Path], vocabularies: Mapping[str, VocabularyEntry]
+) -> Iterator[str]:
+    name = entry.vocabulary
+    if name is None and entry.kind is Kind.CHOICE:
+        yield "is a choice, so it needs a `vocabulary`"
+    if name and name not in vocabularies and not _shipped_vocabulary(name).exists():
+        yield f"uses the vocabulary {name!r}. Add it as `[vocabulary.{name}]`"
+    for follow_up in entry.follow_ups:
+        if follow_up not in known:
+            yield f"has the follow-up {follow_up!r}, which is not a question"

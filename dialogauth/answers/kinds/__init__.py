@@ -1,0 +1,29 @@
+"""One module for each kind of answer."""
+
+from collections.abc import Callable
+from typing import Any
+
+from dialogauth.answers.expected import Expected
+from dialogauth.answers.kinds.choice import expect_choice
+from dialogauth.answers.kinds.date import ExpectedDate
+from dialogauth.answers.kinds.digits import ExpectedDigits
+from dialogauth.answers.kinds.number import ExpectedNumber
+from dialogauth.answers.kinds.text import ExpectedText
+from dialogauth.answers.topic import Topic
+from dialogauth.domain.questions import Kind
+
+LONGEST_ANSWER = 200
+
+_KINDS: dict[Kind, Callable[[Topic, str], Expected[Any]]] = {
+    Kind.CHOICE: expect_choice,
+    Kind.DATE: ExpectedDate,
+    Kind.DIGITS: ExpectedDigits,
+    Kind.NUMBER: ExpectedNumber,
+    Kind.TEXT: ExpectedText,
+}
+
+
+def expect(topic: Topic, typed: str) -> Expected[Any]:
+    if len(typed) > LONGEST_ANSWER:
+        raise topic.refusal(f"is longer than {LONGEST_ANSWER} characters", "Type a short one")
+    return _KINDS[topic.entry.kind](topic, " ".join(typed.split()))

@@ -1,0 +1,72 @@
+"""An answer from a vocabulary, such as a colour."""
+
+from collections.abc import Iterator, Sequence
+
+from rapidfuzz import fuzz
+
+from dialogauth.answers.expected import Claims, Expected
+from dialogauth.answers.kinds.text import ExpectedText
+from dialogauth.answers.reading.claims import weigh
+from dialogauth.answers.reading.pieces import Piece, Pieces, inside_unknown, merged
+from dialogauth.answers.reading.words import split_words, written_in
+from dialogauth.answers.topic import Topic
+from dialogauth.domain.evidence import Verdict
+from dialogauth.domain.questions import Kind, Language
+
+_RIVALS = 12
+
+
+class ExpectedChoice(Expected[str]):
+    kind = Kind.CHOICE
+
+    def __init__(self, topic: Topic, typed: str, name: str) -> None:
+        self._topic, self._name = topic, name
+        self.text = typed
+        self.guessability = topic.guessability(name)
+
+    def spoken(self, language: Language) -> Sequence[str]:
+        return written_in(language, self._topic.forms[self._name])
+
+    def rivals(self, language: Language) -> Sequence[Sequence[str]]:
+        own = self.spoken(language)[0]
+        others = [
+            written_in(language, forms)
+            for name, forms in self._topic.forms.items()
+            if name != self._name
+        ]
+        return sorted(others, key=lambda forms: -fuzz.ratio(own, forms[0]))[:_RIVALS]
+
+    def _read(self, heard: str) -> Claims[str]:
+        return _read(self._topic, heard)
+
+    def _compare(self, value: str) -> Verdict:
+        return value == self._name
+
+
+def expect_choice(topic: Topic, typed: str) -> Expected[str]:
+    """An answer that the vocabulary lacks is judged as free text."""
+    claims = _read(topic, typed)
+    if claims.sole in topic.forms:
+        return ExpectedChoice(topic, typed, claims.standing[0])
+    if claims.named and not claims.plain:
+        raise topic.refusal("does not settle on one thing", "Type just one")
+    if not any(piece.unknown for piece in topic.cut(split_words(typed))):
+        example = f"Type one such as {next(iter(topic.forms))!r}"
+        raise topic.refusal("names nothing of that kind", example)
+    return ExpectedText(topic, typed)
+
+
+def _read(topic: Topic, heard: str) -> Claims[str]:
+    pieces = _whole_words(topic.cut(split_words(heard)), compounds=topic.vocabulary.compounds)
+    return weigh(list(pieces), past=topic.entry.past)
+
+
+def _whole_words(pieces: Pieces, *, compounds: bool) -> Iterator[Piece]:
+    for place, piece in enumerate(pieces):
+        faint = len(piece.text) == 1 or not (piece.exact or piece.words[0].chinese)
+        if piece.mention and faint and inside_unknown(pieces, place):
+            yield Piece(piece.words)
+        elif piece.mention and compounds and inside_unknown(pieces, place, [-1]):
+            yield merged([piece], f"{pieces[place - 1].text}+{piece.value}")
+        else:
+            yield piece

@@ -1,0 +1,88 @@
+"""A day and a month, and the year too if one was enrolled."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dialogauth.answers.expected import Claims, Expected
+from dialogauth.answers.reading.claims import weigh
+from dialogauth.answers.reading.dates import MONTHS, Date, mark_dates
+from dialogauth.answers.reading.numerals import read_numerals
+from dialogauth.answers.reading.pieces import cut
+from dialogauth.answers.reading.quantities import drop_incidental
+from dialogauth.answers.reading.spelling import spell_digits, spell_number, with_ordinal_ending
+from dialogauth.answers.reading.words import split_words
+from dialogauth.answers.topic import Topic
+from dialogauth.domain.errors import AmbiguousAnswer
+from dialogauth.domain.evidence import Doubt, Verdict
+from dialogauth.domain.questions import Kind, Language
+
+_LIKELY_YEARS = 5
+"""Whoever has heard or seen a person can place their year of birth about this well."""
+_LAST_SHORT_YEAR = "35"
+"""Two figures up to this are of this century."""
+
+
+class ExpectedDate(Expected[Date]):
+    kind = Kind.DATE
+
+    def __init__(self, topic: Topic, typed: str) -> None:
+        self._topic = topic
+        date = self._read(typed).sole or Date()
+        if len(date.readings) > 1:
+            raise AmbiguousAnswer(typed, tuple(_written(_in_full(way)) for way in date.readings))
+        if not date.real:
+            raise topic.refusal("is not one real date", "Type one such as 23 July or 23 July 1991")
+        self._date = _in_full(date)
+        self.text = _written(self._date)
+        day = topic.guessability(_written(replace(date, year=None)))
+        self.guessability = day / _LIKELY_YEARS if date.year else day
+
+    def spoken(self, language: Language) -> Sequence[str]:
+        return _ways(self._date, language)
+
+    def rivals(self, language: Language) -> Sequence[Sequence[str]]:
+        date = self._date
+        near = [replace(date, day=(date.day or 0) + step) for step in (-10, -2, -1, 1, 2, 10)]
+        near += [replace(date, month=month) for month in range(1, 13) if month != date.month]
+        if date.year:
+            near += [replace(date, year=str(int(date.year) + step)) for step in (-10, -1, 1, 10)]
+        return [_ways(other, language) for other in near if other.real]
+
+    def _read(self, heard: str) -> Claims[Date]:
+        pieces = read_numerals(cut(split_words(heard), self._topic.cues))
+        return weigh(mark_dates(drop_incidental(pieces)), past=self._topic.entry.past)
+
+    def _compare(self, value: Date) -> Verdict:
+        """A missing part is asked for whether the rest is right or not, so that it shows nothing."""
+        year = self._date.year
+        if value.readings or value.day is None or value.month is None or (year and not value.year):
+            return Doubt.INCOMPLETE
+        same_year = not year or value.year in (year, year[2:])
+        return same_year and replace(value, year=year) == self._date
+
+
+def _in_full(date: Date) -> Date:
+    if not date.year or len(date.year) == 4:
+        return date
+    return replace(date, year=("20" if date.year <= _LAST_SHORT_YEAR else "19") + date.year)
+
+
+def _written(date: Date) -> str:
+    day = f"{date.day} {MONTHS[(date.month or 0) - 1]} {date.year or ''}".strip()
+    return f"lunar {day}" if date.lunar else day
+
+
+def _ways(date: Date, language: Language) -> list[str]:
+    day, month, year = date.day or 0, date.month or 0, date.year
+    if language == "yue":
+        figures = (f"{year}年" if year else "") + f"{month}月{day}"
+        spelled = spell_digits(year, language) + "年" if year else ""
+        spelled += "月".join(spell_number(str(part), language) for part in (month, day))
+        lunar = "農曆" if date.lunar else ""
+        return [lunar + way + ending for way in (figures, spelled) for ending in "號日"]
+    name, nth = MONTHS[month - 1], with_ordinal_ending(day)
+    ways = [f"{name} {nth}", f"{name} {day}", f"{nth} of {name}", f"{day} {name}"]
+    ways = [f"{way}, {year}" if year else way for way in ways]
+    if year and day > len(MONTHS):
+        ways.append(f"{month}-{day}-{year[2:]}")
+    return [f"lunar {way}" if date.lunar else way for way in ways]

@@ -1,0 +1,142 @@
+"""A whole number, such as a floor."""
+
+from collections.abc import Iterator, Sequence
+
+from dialogauth.answers.expected import Claims, Expected
+from dialogauth.answers.reading.claims import weigh
+from dialogauth.answers.reading.cues import FRAMES, Cue
+from dialogauth.answers.reading.numerals import digits_of, read_numerals
+from dialogauth.answers.reading.pieces import Piece, Pieces, merged, touching
+from dialogauth.answers.reading.quantities import drop_incidental, is_numeral, runs
+from dialogauth.answers.reading.spelling import spell_number
+from dialogauth.answers.reading.words import split_words
+from dialogauth.answers.topic import Topic
+from dialogauth.domain.evidence import Doubt, Verdict
+from dialogauth.domain.questions import Kind, Language
+
+_VAGUE = "(some number)"
+_SMALL = 10
+_SMALL_SHARE = 0.05
+"""The least guessability of a number below ten."""
+
+
+class ExpectedNumber(Expected[str]):
+    kind = Kind.NUMBER
+
+    def __init__(self, topic: Topic, typed: str) -> None:
+        self._topic = topic
+        self.text = self._read(typed).sole or ""
+        if not self.text.isdigit() or typed.startswith("-"):
+            raise topic.refusal("is not one whole number", "Type one such as 12")
+        small = int(self.text) < _SMALL
+        self.guessability = max(topic.guessability(self.text), _SMALL_SHARE if small else 0)
+
+    def spoken(self, language: Language) -> Sequence[str]:
+        return _ways(int(self.text), language)
+
+    def rivals(self, language: Language) -> Sequence[Sequence[str]]:
+        number = int(self.text)
+        near = {number + step for step in (-10, -2, -1, 1, 2, 10)}
+        if number < _SMALL:
+            near |= set(range(_SMALL))
+        for teen in range(13, 20):
+            if number in (pair := {teen, (teen - 10) * 10}):
+                near |= pair
+        return [_ways(other, language) for other in sorted(near - {number}) if other >= 0]
+
+    def _read(self, heard: str) -> Claims[str]:
+        pieces = drop_incidental(read_numerals(self._named_only(heard)))
+        numbers = [number for run in runs(pieces) for number in _numbers(run)]
+        numbers = [_blurred(numbers, place) for place in range(len(numbers))]
+        return weigh(list(_totalled(numbers)), past=self._topic.entry.past)
+
+    def _compare(self, value: str) -> Verdict:
+        return Doubt.INCOMPLETE if value == _VAGUE else value == self.text
+
+    def _named_only(self, heard: str) -> Pieces:
+        """Keep "only child" from the vocabulary, but leave figures to be read as numerals."""
+        return [
+            part
+            for piece in self._topic.cut(split_words(heard))
+            for part in (
+                [Piece((word,)) for word in piece.words]
+                if piece.mention and (piece.text.isdigit() or not piece.exact)
+                else [piece]
+            )
+        ]
+
+
+def _numbers(run: Pieces) -> Iterator[Piece]:
+    """In one breath "one oh eight" is 108. With pauses, two numbers are two, and more are digits."""
+    if not is_numeral(run[0]):
+        yield run[0]
+        return
+    breaths: list[list[Piece]] = []
+    for piece in run:
+        if not breaths or piece.pause:
+            breaths.append([])
+        breaths[-1].append(piece)
+    said = [digits for breath in breaths if (digits := digits_of(breath))]
+    if len(said) > 2 and len(set(said)) > 1:
+        breaths = [list(run)]
+    for breath in breaths:
+        yield merged(breath, _value(breath)) if digits_of(breath) else breath[0]
+
+
+def _value(breath: Pieces) -> str:
+    digits = digits_of(breath)
+    if any(
+        piece.words[0].gap in (".", "/") or piece.text in ("point", "点") for piece in breath[1:]
+    ):
+        return f"(fraction {digits})"
+    if len(breath) == 2 and all(piece.words[0].chinese and digits_of([piece]) for piece in breath):
+        low, high = (int(digits_of([piece])) for piece in breath)
+        if low and high in (low + 1, low % 10 + 1, (low + 1) * 10):
+            # 兩三個 is "two or three".
+            return _VAGUE
+    return digits.lstrip("0") or "0"
+
+
+def _blurred(pieces: Pieces, place: int) -> Piece:
+    """十幾 and "twenty-something" name no one number."""
+    piece = pieces[place]
+    beside = (touching(pieces, place, step) for step in (-1, 1))
+    vague = piece.mention and any(other and other.cue is Cue.VAGUE for other in beside)
+    return merged([piece], _VAGUE) if vague else piece
+
+
+def _totalled(pieces: Pieces) -> Iterator[Piece]:
+    """Add up "two brothers and a sister"."""
+    counts: dict[str, int] = {}
+    held: list[Piece] = []
+    count = None
+    for place, piece in enumerate(pieces):
+        if piece.cue is Cue.COUNTED:
+            described = (
+                pieces[place - 1].text if place and pieces[place - 1].cue is Cue.TOPIC else ""
+            )
+            counts[described + piece.text] = 1 if count is None else count
+            count = None
+        elif _is_count(pieces, place):
+            count = int(str(piece.value)) if piece.mention else 0
+        elif not held or piece.cue not in {*FRAMES, Cue.AND}:
+            if held:
+                yield merged(held, str(sum(counts.values())))
+            counts, held = {}, []
+            yield piece
+            continue
+        held.append(piece)
+    if held:
+        yield merged(held, str(sum(counts.values())))
+
+
+def _is_count(pieces: Pieces, place: int) -> bool:
+    if not str(pieces[place].value).isdigit() and pieces[place].text != "no":
+        return False
+    while (after := touching(pieces, place, 1)) and (after.cue is Cue.TOPIC or after.text == "个"):
+        place += 1
+    return after is not None and after.cue is Cue.COUNTED
+
+
+def _ways(number: int, language: Language) -> list[str]:
+    return [str(number), spell_number(str(number), language)]

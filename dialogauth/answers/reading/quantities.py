@@ -1,0 +1,48 @@
+"""Which numerals in a sentence belong together, and which are beside the point."""
+
+from collections.abc import Iterator
+
+from dialogauth.answers.reading.cues import Cue
+from dialogauth.answers.reading.numerals import Numeral
+from dialogauth.answers.reading.pieces import Piece, Pieces, inside_unknown, touching
+
+_WITHIN_A_NUMBER = (Cue.HESITATION, Cue.JOINER)
+
+
+def is_numeral(piece: Piece | None) -> bool:
+    return piece is not None and isinstance(piece.value, Numeral)
+
+
+def runs(pieces: Pieces) -> Iterator[Pieces]:
+    """Group numerals that only a pause or an "um" parts. Every other piece comes alone."""
+    start = 0
+    while start < len(pieces):
+        end = start + 1
+        for place in range(end, len(pieces)) if is_numeral(pieces[start]) else ():
+            if is_numeral(pieces[place]):
+                end = place + 1
+            elif pieces[place].cue not in _WITHIN_A_NUMBER:
+                break
+        yield pieces[start:end]
+        start = end
+
+
+def drop_incidental(pieces: Pieces) -> list[Piece]:
+    """Forget the numbers in "ten years", "flat 3" and 三文治."""
+    return [
+        Piece(piece.words, Cue.FRAME) if is_numeral(piece) and _incidental(pieces, place) else piece
+        for place, piece in enumerate(pieces)
+    ]
+
+
+def _incidental(pieces: Pieces, place: int) -> bool:
+    before, after = touching(pieces, place, -1), touching(pieces, place, 1)
+    if is_numeral(before) or is_numeral(after):
+        return False
+    text = pieces[place].text
+    common = text in ("one", "first", "second") or (len(text) == 1 and not text.isascii())
+    return (
+        (before is not None and before.cue is Cue.LABEL)
+        or (after is not None and after.cue is Cue.UNIT)
+        or (common and inside_unknown(pieces, place, [1]))
+    )
