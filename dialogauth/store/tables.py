@@ -88,7 +88,7 @@ class Tables:
 
     def recordings(self, user: str, owner: Account | Draft) -> list[Recording]:
         query = f"SELECT number, sealed FROM {_AUDIO_TABLES[type(owner)]} WHERE name = ?"
-        sealed = dict(self.connection.run(query, user))
+        sealed: dict[int, bytes] = dict(self.connection.run(query, user))
         return [
             unseal(owner.key, ("recording", user, number), sealed.get(number), Recording)
             for number in range(owner.recordings)
