@@ -14,9 +14,10 @@ from dialogauth.service.scripted import enrol_from_script
 from tests.support import COMMAND, dev_clips
 
 OWNER = "fsja"
-ANSWERS = {"staff-id": "482916", "old-phone": "93615274"}
+ANSWERS = {"staff-id": "482916", "old-phone": "9361"}
 _WORDINGS = {"staff number": ANSWERS["staff-id"], "phone": ANSWERS["old-phone"]}
 PATIENCE = 90
+_CAN_SYNCHRONISE = "\x1b[?2026$p"
 
 
 class _Screen(pyte.Screen):
@@ -30,7 +31,7 @@ class Terminal:
     def __init__(self, command, env=None):
         self._screen = _Screen(80, 24)
         self._stream = pyte.Stream(self._screen)
-        self.output = ""
+        self.output = self._unfinished = ""
         english = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "LANGUAGE": ""}
         program, *arguments = map(str, command)
         self.child = pexpect.spawn(
@@ -63,6 +64,12 @@ class Terminal:
         except pexpect.EOF:
             return False
         self.output += text
+        if _CAN_SYNCHRONISE in text:
+            self.press("\x1b[?2026;2$y")
+        # Like a modern terminal, show each frame whole or not at all.
+        text, self._unfinished = self._unfinished + text, ""
+        if (begun := text.rfind("\x1b[?2026h")) > text.rfind("\x1b[?2026l"):
+            text, self._unfinished = text[:begun], text[begun:]
         # pyte draws the tails of the Kitty keyboard protocol's sequences as text.
         self._stream.feed(re.sub(r"\x1b\[[<>]\d*u|\x1b\[\?\d+\$p", "", text))
         return True

@@ -8,13 +8,18 @@ from dialogauth.audio.utterance import RATE, Samples, Utterance
 from dialogauth.domain.evidence import Seconds
 
 _STEP: Seconds = WINDOW / RATE
-_STARTS, _CONTINUES = 0.5, 0.3
+_SURELY_SPEECH = 0.5
 _FEWEST_WINDOWS = 3
 """Fewer than this in a row is a click or a cough."""
-_LEAD_IN: Seconds = 0.5
+_LEAD_IN: Seconds = 1.0
 """Kept from before the detector fires, which is late for soft first sounds."""
+_BRIDGE: Seconds = 0.8
+"""The detector drops out for whole words, so for this long after it any loud sound is speech."""
+_OVER_NOISE, _UNDER_SPEECH = 10 ** (12 / 10), 10 ** (-28 / 10)
 _WORKING_PEAK, _MOST_GAIN = 0.5, 30
 _METER_RANGE = 60
+_RECENT = 5
+"""Blocks: about as far back as the detector lags."""
 
 
 class Take:
@@ -27,7 +32,9 @@ class Take:
         self._blocks: list[Samples] = []
         self._energy = np.zeros(channels)
         self._frames = self._windows = self._run = 0
-        self._speaking = False
+        self._powers: list[float] = []
+        self._detected: Seconds = 0.0
+        self._loudest_speech = 0.0
         self.peak = 0.0
         self.level = 0.0
         """Of the last block, from 0 to 1."""
@@ -43,7 +50,7 @@ class Take:
     @property
     def silence(self) -> Seconds:
         """How long ago the last speech was, or else the beginning."""
-        return self._windows * _STEP - self.end
+        return self.seconds - self.end
 
     def feed(self, frames: bytes) -> None:
         block = np.frombuffer(frames, np.float32).reshape(-1, self._channels)
@@ -52,6 +59,7 @@ class Take:
         self._frames += len(block)
         power = block.var(axis=0)
         self._energy += power
+        self._powers.append(float(power.max()))
         self.level = max(0.0, 1 + 10 * float(np.log10(power.max() + 1e-12)) / _METER_RANGE)
         mono = block[:, self._energy.argmax()]
         self.peak = max(self.peak, float(np.abs(mono - mono.mean()).max()))
@@ -59,6 +67,8 @@ class Take:
         gain = _WORKING_PEAK / max(self.peak, _WORKING_PEAK / _MOST_GAIN)
         for probability in self._detector.feed(self._resampler.resample_chunk(mono * gain)):
             self._follow(probability)
+        if self.start is not None and self.seconds - self._detected < _BRIDGE and self._is_loud():
+            self.end = self.seconds
 
     def utterance(self) -> Utterance:
         first = max(0, round(((self.start or 0) - _LEAD_IN) * self._rate))
@@ -66,12 +76,16 @@ class Take:
 
     def _follow(self, probability: float) -> None:
         self._windows += 1
-        self._run = self._run + 1 if probability > _STARTS else 0
+        self._run = self._run + 1 if probability > _SURELY_SPEECH else 0
         now = self._windows * _STEP
         if self.start is None:
             if self._run < _FEWEST_WINDOWS:
                 return
             self.start = now - self._run * _STEP
-        self._speaking = probability > (_CONTINUES if self._speaking else _STARTS)
-        if self._speaking:
-            self.end = now
+        if probability > _SURELY_SPEECH:
+            self._detected, self.end = now, max(now, self.end)
+            self._loudest_speech = max(self._loudest_speech, *self._powers[-_RECENT:])
+
+    def _is_loud(self) -> bool:
+        noise = float(np.percentile(self._powers, 20))
+        return self._powers[-1] > max(noise * _OVER_NOISE, self._loudest_speech * _UNDER_SPEECH)

@@ -14,7 +14,7 @@ from dialogauth.audio.sound_process import Launch, Reply, SoundProcess
 class Device(Reply):
     name: str
     rate: Annotated[int, msgspec.Meta(ge=4_000, le=768_000)]
-    channels: Annotated[int, msgspec.Meta(ge=1, le=128)]
+    channels: Annotated[int, msgspec.Meta(ge=1, le=2)]
 
 
 class Microphone(SoundProcess):

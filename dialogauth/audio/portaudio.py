@@ -57,12 +57,8 @@ def _record(sounddevice: Any, name: str = "") -> None:
                 blocks.get_nowait()
         blocks.put(STAMP.pack(time.monotonic()) + bytes(frames))
 
-    # Two channels, for the microphone may be in either socket; some devices give all or none.
+    # Two, for the microphone may be in either socket. PortAudio drops any that a device adds.
     channels = min(2, device["max_input_channels"])
-    try:
-        sounddevice.check_input_settings(device["index"], channels, samplerate=rate)
-    except sounddevice.PortAudioError:
-        channels = device["max_input_channels"]
     stream = sounddevice.RawInputStream(
         samplerate=rate,
         blocksize=rate // BLOCKS_A_SECOND,

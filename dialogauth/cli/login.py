@@ -57,6 +57,7 @@ def login(home: "Home", user: str | None, plain: bool, recovery: bool) -> None:
     from dialogauth.ui.terminal import log_in, recover
     from dialogauth.ui.words import Words
 
+    environment = dict(os.environ)  # The login changes its own.
     user = getpass.getuser() if user is None else user
     try:
         accepted = (recover if recovery else log_in)(home, user, plain=plain)
@@ -69,17 +70,17 @@ def login(home: "Home", user: str | None, plain: bool, recovery: bool) -> None:
         raise
     command = click.get_current_context().meta.get(_GUARDED)
     if accepted and command:
-        _become(command)
+        _become(command, environment)
     # Unloading the models would only keep the caller waiting.
     os._exit(ACCEPTED if accepted else REJECTED)
 
 
-def _become(command: list[str]) -> NoReturn:
+def _become(command: list[str], environment: dict[str, str]) -> NoReturn:
     # Python ignores these, and a command would inherit that.
     for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored, signal.SIG_DFL)
     try:
-        os.execvp(command[0], command)
+        os.execvpe(command[0], command, environment)
     except (OSError, ValueError) as error:
         notify(f"dialogauth: {command[0]!r} cannot be run: {getattr(error, 'strerror', error)}.")
         os._exit(NO_SUCH_COMMAND if isinstance(error, FileNotFoundError) else CANNOT_EXECUTE)

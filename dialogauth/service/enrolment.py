@@ -137,12 +137,12 @@ class Enrolment:
         bank, policy = self._home.bank, load_policy(self._home, self._engine.name)
         self._gathered, self._recordings = gathered, recordings
         self._dialog = EnrolmentDialog(bank.questions, bank.readings, policy, gathered)
-        self._drafted = bool(recordings or gathered.secrets)
+        self.drafted = bool(recordings or gathered.secrets)
 
     def _save_draft(self, new: int = 0) -> None:
-        if not self._drafted:
+        if not self.drafted:
             # Any draft that is there was not resumed, so its recordings are not ours.
             self._home.store.discard_draft(self.user)
         fresh = self._recordings[len(self._recordings) - new :]
         self._home.store.save_draft(self.user, msgspec.json.encode(self._gathered), fresh)
-        self._drafted = True
+        self.drafted = True

@@ -27,6 +27,7 @@ _HEAD_START: Seconds = 0.16
 _LOOK_BACK: Seconds = 0.2
 """Sound from just before listening began is kept, for those who start with the prompt."""
 _LOOKS_MUTED: Seconds = 2
+_STRAY_KEYS: Seconds = 2
 _DIGITAL_SILENCE = 1e-4
 
 
@@ -76,8 +77,9 @@ class Listening(Generic[Result]):
         self._judging: Future[Result] | None = None
 
     def stop(self) -> None:
-        """End the recording now. Hands-free, a stray key before any speech does not."""
-        self._stopped = self._heard or self._pace is None
+        """End the recording now. Hands-free, a key left over from the last page does not."""
+        settled = time.monotonic() - self._since > _STRAY_KEYS
+        self._stopped = self._heard or settled or self._pace is None
 
     @property
     def result(self) -> Result:

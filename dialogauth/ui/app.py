@@ -18,7 +18,7 @@ from dialogauth.domain.sound import Activity, Status
 from dialogauth.ui.front import Cancelled, Front, Page, Reply, Typed
 from dialogauth.ui.guard import on_signals
 from dialogauth.ui.plain import say
-from dialogauth.ui.widgets import Meter, PageView
+from dialogauth.ui.widgets import Meter, PageView, numbered
 from dialogauth.ui.words import Words
 
 if TYPE_CHECKING:
@@ -74,15 +74,16 @@ class PageApp(App[None]):
 
     def on_key(self, event: Key) -> None:
         key = "enter" if event.key == "space" else event.key.lower()
-        numbered = {str(number): reply for number, reply in enumerate(self._page.menu, 1)}
         if key in self._page.keys:
             self._reply(key)
-        elif key in numbered:
-            self._reply(numbered[key])
+        elif key in (replies := numbered(self._page)):
+            self._reply(replies[key])
 
     def on_input_submitted(self, event: "Input.Submitted") -> None:
         if event.value.strip():
             self._reply(Typed(event.value.strip()))
+        else:
+            self.action_focus_next()
 
     def on_option_list_option_selected(self, event: "OptionList.OptionSelected") -> None:
         if event.option_list.is_attached:

@@ -1,18 +1,17 @@
 """The interactive commands other than login: enrol, record, choose a microphone, and welcome."""
 
+import os
 from pathlib import Path
 
+from dialogauth.domain.sound import SoundFault
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.home import Home
 from dialogauth.service.microphone import Microphone
-from dialogauth.service.rehearsal import Rehearsal
 from dialogauth.service.scripts import ScriptWriter
-from dialogauth.ui.flows.enrolment import EnrolmentFlow
-from dialogauth.ui.flows.rehearsal import rehearse
 from dialogauth.ui.flows.sound_check import check_sound, choose_microphone
 from dialogauth.ui.flows.speaking import Booth
 from dialogauth.ui.flows.welcome import Wish, greet
-from dialogauth.ui.front import Front
+from dialogauth.ui.front import Cancelled, Front
 from dialogauth.ui.guard import guarded
 from dialogauth.ui.plain import say
 from dialogauth.ui.terminal import run
@@ -31,8 +30,12 @@ def enrol(
     settings, words = home.settings, Words(home.settings.interface)
     script = ScriptWriter(save, user) if save else None
     with guarded(words), Microphone(settings.microphone) as microphone:
+        from dialogauth.ui.flows.enrolment import EnrolmentFlow
+
         microphone.check()
         authenticator = Authenticator(home)
+        if os.isatty(2):
+            say(words("enrol.loading"))
         # Before the screen opens, where a download can draw its bar.
         enrolment = authenticator.enrol(user, add=add, replace=replace, notify=say)
 
@@ -40,7 +43,12 @@ def enrol(
             booth = Booth(front, microphone, settings.push_to_talk)
             EnrolmentFlow(booth, authenticator, enrolment).run(script)
 
-        run(flow, words, plain)
+        try:
+            run(flow, words, plain)
+        except (Cancelled, SoundFault):
+            if enrolment.drafted:
+                say(words("enrol.paused"))
+            raise
     say(words("enrol.added" if add else "enrol.enrolled", user=enrolment.user))
     if script:
         say(words("enrol.saved", path=script.path))
@@ -48,8 +56,11 @@ def enrol(
 
 def record(home: Home, user: str, folder: Path, *, plain: bool) -> None:
     settings, words = home.settings, Words(home.settings.interface)
-    rehearsal = Rehearsal(home, user, folder)
     with guarded(words), Microphone(settings.microphone) as microphone:
+        from dialogauth.service.rehearsal import Rehearsal
+        from dialogauth.ui.flows.rehearsal import rehearse
+
+        rehearsal = Rehearsal(home, user, folder)
         microphone.check()
 
         def flow(front: Front) -> None:

@@ -21,26 +21,32 @@ _COULD_NOT_RUN = 4
 @contextmanager
 def guarded(words: Words) -> Iterator[None]:
     """Turn signals and crashes into errors, and word the errors that anybody can meet."""
+    _settle_environment()
     try:
         with on_signals(_cancel), _watched_terminal():
             yield
-    except Cancelled as error:
-        error.args = (words("error.cancelled"),)
+    except DialogAuthError as error:
+        error.args = (word_error(words, error),)
         raise
-    except SoundFault as error:
-        error.args = (words(f"fault.{error.fault}"),)
-        raise
-    except Locked as error:
-        state = "error.disabled" if error.seconds is None else "error.locked"
-        error.args = (words(state, seconds=error.seconds),)
-        raise
-    except (DialogAuthError, OSError):
+    except OSError:
         raise
     except Exception as error:
         # Its message could quote an answer, so only its kind and place are told.
         frames = traceback.extract_tb(error.__traceback__)
         place = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}"
         raise Unavailable(words("error.crash", kind=type(error).__name__, place=place)) from None
+
+
+def word_error(words: Words, error: DialogAuthError) -> str:
+    match error:
+        case Cancelled():
+            return words("error.cancelled")
+        case SoundFault(fault=fault):
+            return words(f"fault.{fault}")
+        case Locked(seconds=seconds):
+            return words("error.disabled" if seconds is None else "error.locked", seconds=seconds)
+        case _:
+            return str(error)
 
 
 @contextmanager
@@ -53,17 +59,14 @@ def on_signals(react: Callable[[], None]) -> Iterator[None]:
             signal.signal(ending, handler)
 
 
-@contextmanager
-def textual_unconfigured() -> Iterator[None]:
-    """Hide the variables that make Textual import a driver, press keys or log what is typed."""
-    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("TEXTUAL")}
-    # The Kitty keyboard protocol reports each key, which bypasses some Chinese input methods.
+def _settle_environment() -> None:
+    # These would make Textual import a driver, press keys or log what is typed.
+    for name in [name for name in os.environ if name.startswith("TEXTUAL")]:
+        del os.environ[name]
+    # The Kitty keyboard protocol reports each key, which can bypass a Chinese input method.
     os.environ["TEXTUAL_DISABLE_KITTY_KEY"] = "1"
-    try:
-        yield
-    finally:
-        del os.environ["TEXTUAL_DISABLE_KITTY_KEY"]
-        os.environ.update(hidden)
+    # Idle BLAS threads spin, and halve the speed of the recogniser.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
 def _cancel() -> NoReturn:

@@ -9,7 +9,7 @@ from dialogauth.domain.errors import UnknownUser
 from dialogauth.service.home import Home
 from dialogauth.service.microphone import Launch, Microphone
 from dialogauth.ui.front import Front
-from dialogauth.ui.guard import guarded, textual_unconfigured
+from dialogauth.ui.guard import guarded
 from dialogauth.ui.plain import PlainFront
 from dialogauth.ui.words import Words
 
@@ -20,10 +20,9 @@ def run(flow: Callable[[Front], Result], words: Words, plain: bool) -> Result:
     """Call this on the main thread, inside `guarded`."""
     if plain or not (os.isatty(0) and os.isatty(2)) or os.environ.get("TERM") == "dumb":
         return flow(PlainFront(words))
-    with textual_unconfigured():
-        from dialogauth.ui.app import run_on_screen
+    from dialogauth.ui.app import run_on_screen
 
-        return run_on_screen(words, flow)
+    return run_on_screen(words, flow)
 
 
 def log_in(
@@ -39,7 +38,7 @@ def log_in(
     with guarded(words), Microphone(settings.microphone, launch) as microphone:
         # The device opens while these load.
         from dialogauth.service.authenticator import Authenticator
-        from dialogauth.ui.flows.login import conclude, converse
+        from dialogauth.ui.flows.login import converse, verdict_page
         from dialogauth.ui.flows.speaking import Booth
 
         if not home.store.exists(user):
@@ -48,7 +47,9 @@ def log_in(
 
         def flow(front: Front) -> bool:
             booth = Booth(front, microphone, settings.push_to_talk)
-            return conclude(front, user, converse(booth, Authenticator(home), user, via))
+            accepted = converse(booth, Authenticator(home), user, via)
+            front.conclude(verdict_page(words, user, accepted, spoken=True))
+            return accepted
 
         return run(flow, words, plain) is True
 
@@ -60,12 +61,14 @@ def recover(
     words = Words(home.settings.interface)
     with guarded(words):
         from dialogauth.service.authenticator import Authenticator
-        from dialogauth.ui.flows.login import conclude, redeem_code
+        from dialogauth.ui.flows.login import redeem_code, verdict_page
 
         if not home.store.exists(user):
             raise UnknownUser(user)
 
         def flow(front: Front) -> bool:
-            return conclude(front, user, redeem_code(front, Authenticator(home), user, via, reason))
+            accepted = redeem_code(front, Authenticator(home), user, via, reason)
+            front.conclude(verdict_page(words, user, accepted, spoken=False))
+            return accepted
 
         return run(flow, words, plain) is True

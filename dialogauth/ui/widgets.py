@@ -1,6 +1,7 @@
 """A page, drawn with Textual."""
 
 from collections.abc import Mapping
+from itertools import zip_longest
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -13,19 +14,27 @@ from dialogauth.ui.front import Page, Progress, tame
 from dialogauth.ui.words import Words
 
 _METER_CELLS, _PROGRESS_CELLS = 40, 30
+_COMMAND = "`[^`]*`"
 _TOO_LOUD = 0.93
 _FALL = 0.07
 """Of the meter in one frame. It rises at once and falls gently, as the eye expects."""
 
 
 def _text(text: str, classes: str) -> Static:
-    return Static(Content(tame(text)), classes=classes)
+    return Static(
+        Content(tame(text)).highlight_regex(_COMMAND, style="$text-primary"), classes=classes
+    )
 
 
 def _bar(share: float, cells: int, glyph: str, style: str) -> Content:
     """The two parts differ in shape, so that it can be read without colour."""
     filled = round(min(share, 1) * cells)
     return Content.assemble((glyph * filled, style), ("·" * (cells - filled), "dim"))
+
+
+def numbered(page: Page) -> dict[str, str]:
+    """The replies that one digit chooses. Beside an entry, a digit would be typed into it."""
+    return {} if page.entry else dict(zip("123456789", page.menu, strict=False))
 
 
 class Meter(Widget):
@@ -94,9 +103,8 @@ class PageView(Vertical):
         if page.menu:
             from textual.widgets import OptionList
 
-            labels = enumerate(page.menu.values(), 1)
-            options = [Content(f" {n if n < 10 else ' '}  {tame(label)}") for n, label in labels]
-            yield OptionList(*options)
+            labels = zip_longest(numbered(page), page.menu.values(), fillvalue="·")
+            yield OptionList(*(Content(f" {mark}  {tame(label)}") for mark, label in labels))
 
     def _keys(self) -> dict[str, str]:
         page, words = self.page, self._words

@@ -11,9 +11,8 @@ from dialogauth.domain.enrolment import (
     Say,
     TypeAnswer,
 )
-from dialogauth.domain.errors import AmbiguousAnswer, BadInput, Locked
+from dialogauth.domain.errors import AmbiguousAnswer, BadInput, Locked, Unavailable
 from dialogauth.domain.questions import LANGUAGES, Ask, Language, Question
-from dialogauth.domain.sound import Activity
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.enrolment import Enrolment
 from dialogauth.service.microphone import Pace, pace_of
@@ -22,6 +21,7 @@ from dialogauth.service.takes import Take
 from dialogauth.ui.flows.login import converse, verdict_page
 from dialogauth.ui.flows.speaking import Booth, prompt_page
 from dialogauth.ui.front import Cancelled, Page, Progress, Reply, Typed, ask
+from dialogauth.ui.guard import word_error
 
 _LANGUAGES: dict[Reply, tuple[Language, ...]] = {"en": ("en",), "yue": ("yue",), "both": LANGUAGES}
 _THINKING = 1.0
@@ -48,13 +48,12 @@ class EnrolmentFlow:
                     self._type_answer(step)
                 case Say():
                     self._say(step)
-        working = Page(self._title, (self._words("enrol.finishing"),), meter=Activity.CHECKING)
-        self._front.show(working)
+        self._front.show(Page(self._title, (self._words("enrol.finishing"),)))
         if script:
             enrolment.save(script)
         codes = enrolment.finish()
         # The profile is stored, so leaving from here on is no failure.
-        with suppress(Cancelled, Locked):
+        with suppress(Cancelled):
             self._show_codes(codes)
             self._practise()
 
@@ -162,7 +161,11 @@ class EnrolmentFlow:
         user = self._enrolment.user
         page = replace(self._page("practice", "try", "finish"), tone="good")
         while ask(self._front, page) == "try":
-            accepted = converse(self._booth, self._authenticator, user, "practice")
+            try:
+                accepted = converse(self._booth, self._authenticator, user, "practice")
+            except (Locked, Unavailable) as error:
+                page = replace(page, notice=word_error(self._words, error))
+                continue
             choices = ("finish", "try") if accepted else ("try", "finish")
             menu = self._words.labels("practice", *choices)
-            page = replace(verdict_page(self._words, user, accepted), menu=menu)
+            page = replace(verdict_page(self._words, user, accepted, spoken=True), menu=menu)

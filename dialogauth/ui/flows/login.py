@@ -50,16 +50,12 @@ def redeem_code(
     return isinstance(reply, Typed) and authenticator.recover(user, reply.text, via)
 
 
-def conclude(front: Front, user: str, accepted: bool) -> bool:
-    front.conclude(verdict_page(front.words, user, accepted))
-    return accepted
-
-
-def verdict_page(words: Words, user: str, accepted: bool) -> Page:
+def verdict_page(words: Words, user: str, accepted: bool, *, spoken: bool) -> Page:
     title = words("login.title-done", user=user)
     if accepted:
         return Page(title, (words("login.accepted", user=user),), "good")
-    return Page(title, (words("login.rejected"),), "bad", detail=words("login.cure", user=user))
+    cure = words("login.cure", user=user) if spoken else ""
+    return Page(title, (words("login.rejected"),), "bad", detail=cure)
 
 
 def _is_whole(hearing: Hearing) -> bool:

@@ -3,7 +3,6 @@
 from dialogauth.domain.sound import Fault, SoundFault
 from dialogauth.service.home import Home
 from dialogauth.service.microphone import Microphone, Pace, microphone_names
-from dialogauth.service.takes import look_over
 from dialogauth.ui.flows.speaking import Booth
 from dialogauth.ui.front import Front, Page, Reply, ask
 
@@ -22,6 +21,8 @@ def choose_microphone(front: Front, home: Home) -> None:
 
 
 def _try_microphone(front: Front, home: Home) -> Reply:
+    from dialogauth.service.takes import look_over
+
     words, title = front.words, front.words("sound.title")
     try:
         with Microphone(home.settings.microphone) as microphone:

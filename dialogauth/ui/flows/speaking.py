@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeVar
 
 from dialogauth.domain.enrolment import Reading
-from dialogauth.domain.questions import Ask, Challenge, Language, Prompt
+from dialogauth.domain.questions import Challenge, Language, Prompt
 from dialogauth.domain.sound import Activity, SoundFault
 from dialogauth.service.microphone import Judge, Listening, Microphone, Pace, play
 from dialogauth.ui.front import ENTER, Front, Page, Reply, ask
-from dialogauth.ui.words import Words
 
 if TYPE_CHECKING:
     from dialogauth.service.takes import Take
@@ -22,14 +21,8 @@ class Interrupted(Exception):
 
 
 def prompt_page(title: str, prompt: Prompt | Reading, languages: Iterable[Language]) -> Page:
-    match prompt:
-        case Ask():
-            return Page(title, tuple(map(prompt.wording, languages)))
-        case Challenge(digits):
-            lines = (Words(each)("say.digits", digits=" ".join(digits)) for each in languages)
-            return Page(title, tuple(lines), digits=digits)
-        case Reading(text):
-            return Page(title, (text,))
+    digits = prompt.digits if isinstance(prompt, Challenge) else ""
+    return Page(title, tuple(map(prompt.wording, languages)), digits=digits)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """What bare `dialogauth` asks, before it hands over to an enrolment or a login."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from dialogauth.domain.errors import BadInput
 from dialogauth.service.home import Home
@@ -12,7 +11,8 @@ from dialogauth.ui.words import Words
 
 @dataclass(frozen=True)
 class Wish:
-    action: Literal["enrol", "login", "add"]
+    action: str
+    """`enrol`, `login` or `add`."""
     user: str
 
 
@@ -35,10 +35,10 @@ def greet(front: Front, home: Home, usual_name: str) -> Wish | None:
         if reply in ("start", "sound"):
             check_sound(front, home)
         if reply != "sound":
-            return _ask_wish(front, home, usual_name)
+            return _ask_wish(front, home, usual_name, newcomer=reply == "start")
 
 
-def _ask_wish(front: Front, home: Home, usual_name: str) -> Wish:
+def _ask_wish(front: Front, home: Home, usual_name: str, *, newcomer: bool) -> Wish:
     words, title, problem = front.words, front.words("welcome.title"), ""
     while True:
         menu = {"usual": words("welcome.usual-name", user=usual_name)}
@@ -46,14 +46,13 @@ def _ask_wish(front: Front, home: Home, usual_name: str) -> Wish:
         reply = ask(front, page)
         user = reply.text if isinstance(reply, Typed) else usual_name
         try:
-            if not home.store.exists(user):
-                return Wish("enrol", user)
+            known, problem = home.store.exists(user), ""
         except BadInput as error:
             problem = str(error)
             continue
-        menu = words.labels("welcome", "login", "add", "other-name")
-        match ask(front, Page(title, (words("welcome.known", user=user),), menu=menu)):
-            case "login":
-                return Wish("login", user)
-            case "add":
-                return Wish("add", user)
+        if newcomer and not known:
+            return Wish("enrol", user)
+        heading = words("welcome.known" if known else "welcome.unknown", user=user)
+        menu = words.labels("welcome", *(("login", "add") if known else ("enrol",)), "other-name")
+        if (action := str(ask(front, Page(title, (heading,), menu=menu)))) != "other-name":
+            return Wish(action, user)

@@ -1,0 +1,87 @@
+"""What a person at the terminal waits for, timed on real logins through a virtual microphone.
+
+    python -m benchmarks.screen MODELS [--logins N]
+
+MODELS is a model folder; with campplus.onnx in it the engine is gmm+neural. It needs PulseAudio
+and the corpus, as the tests do.
+"""
+
+import argparse
+import os
+import re
+import statistics
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from dialogauth.audio.utterance import RATE
+from dialogauth.service.administration import unlock
+from dialogauth.service.home import Home
+from tests.terminal import OWNER, enrol_owner, next_prompt, start
+from tests.virtual_microphone import Speaker, VirtualMicrophone
+
+READING_TIME = 1.0
+"""Seconds between a question appearing and its answer starting."""
+
+
+def seconds_to_last_sound(samples):
+    """Speech ends where it last comes within 30 dB of its peak."""
+    return np.flatnonzero(np.abs(samples) > np.abs(samples).max() / 30)[-1] / RATE
+
+
+def peak_megabytes(process):
+    """Of a process and the child that records for it."""
+    tasks = Path(f"/proc/{process}/task").glob("*/children")
+    children = [child for task in tasks for child in task.read_text().split()]
+    status = Path(f"/proc/{process}/status").read_text()
+    own = int(re.search(r"VmHWM:\s+(\d+)", status)[1]) * 1024 / 1e6
+    return own + sum(map(peak_megabytes, children))
+
+
+def time_login(microphone, speaker, figures):
+    began = time.monotonic()
+    with start("login", "mei") as terminal:
+        number, digits = 1, next_prompt(terminal, 1)
+        figures["Command to first question (s)"].append(time.monotonic() - began)
+        while digits:
+            kind = "fresh digits" if "Say these digits" in terminal.screen else "a profile answer"
+            ready = time.monotonic() + READING_TIME
+            while time.monotonic() < ready:
+                terminal.read()
+            sound = speaker.digits(digits)
+            ended = time.monotonic() + seconds_to_last_sound(sound)
+            with microphone.start_saying(sound):
+                number += 1
+                digits = next_prompt(terminal, number)
+                figures[f"End of {kind} to next screen (s)"].append(time.monotonic() - ended)
+        figures["Peak memory (MB)"].append(peak_megabytes(terminal.child.pid))
+        return terminal.finish() == 0
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("models", type=Path)
+    parser.add_argument("--logins", type=int, default=10)
+    options = parser.parse_args()
+    figures, speaker, accepted = defaultdict(list), Speaker(OWNER), 0
+    with tempfile.TemporaryDirectory() as scratch, VirtualMicrophone() as microphone:
+        home = Home(Path(scratch, "home"), options.models)
+        enrol_owner(home.folder, home.models)
+        folders = {"DIALOGAUTH_HOME": str(home.folder), "DIALOGAUTH_MODELS": str(home.models)}
+        os.environ.update(microphone.env | folders)
+        for _ in range(options.logins):
+            accepted += time_login(microphone, speaker, figures)
+            unlock(home, "mei")
+        print(f"{home.store.profile('mei').engine}: {accepted} of {options.logins} accepted\n")
+    print("| Measure | Median | Least | Most | Count |\n|---|---|---|---|---|")
+    for name, values in figures.items():
+        spread = (statistics.median(values), min(values), max(values))
+        cells = (f"{value:.2f}" if value < 10 else f"{value:.0f}" for value in spread)
+        print(f"| {name} | {' | '.join(cells)} | {len(values)} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,165 @@
+"""The real flows, run on fixed steps and replies, to gather every page that they show."""
+
+from types import SimpleNamespace
+from unittest.mock import Mock, patch
+
+from dialogauth.domain.enrolment import (
+    Advice,
+    AskConsent,
+    ChooseLanguages,
+    Finished,
+    Reading,
+    Say,
+    TypeAnswer,
+)
+from dialogauth.domain.errors import AmbiguousAnswer
+from dialogauth.domain.evidence import Doubt
+from dialogauth.domain.questions import Ask, Challenge, Kind, Question
+from dialogauth.domain.sound import Fault, SoundFault
+from dialogauth.service.takes import Take
+from dialogauth.ui.flows import login, sound_check, speaking
+from dialogauth.ui.flows.enrolment import EnrolmentFlow
+from dialogauth.ui.flows.rehearsal import rehearse
+from dialogauth.ui.flows.welcome import greet
+from dialogauth.ui.front import Typed
+from dialogauth.ui.words import Words
+
+
+def question(id, kind, english, cantonese):
+    long = {"en": f"In a full sentence: {english}", "yue": f"請用完整句子講：{cantonese}"}
+    return Question(id, kind, {"en": english, "yue": cantonese}, long)
+
+
+BIRTHDAY = question("birthday", Kind.DATE, "When is your birthday?", "你幾月幾號生日？")
+STREET = question("street", Kind.TEXT, "Which street did you grow up on?", "你細個住喺邊條街？")
+CODES = [f"{digit * 4}-ABCD-EFGH-JKMN" for digit in "12345678"]
+GOOD = Take(None, SimpleNamespace(seconds=2.4), ())
+POOR = Take(None, GOOD.speech, (Advice.NOISY, Advice.NOT_RECOGNISED), "[b]三月十四")
+
+
+class ScriptedFront:
+    """Takes `(name, reply)` for each page in turn, and keeps the pages that have a name."""
+
+    def __init__(self, language):
+        self.words, self.pages, self.script = Words(language), {}, iter(())
+
+    def show(self, page):
+        name, self.reply = next(self.script)
+        if name:
+            self.pages[name] = page
+
+    def wait(self):
+        return self.reply
+
+    def listening(self, *_):
+        """In place of the microphone: a page that listens hears its scripted reply."""
+        return Mock(result=self.reply, __iter__=lambda _: iter(()))
+
+
+class SteppedEnrolment(Mock):
+    def begin(self, *steps):
+        self.user, self.seconds, self.wanted_seconds = "mei", 21, 50
+        self._steps = iter([*steps, Finished()])
+        self.consent = self.choose_languages = self.keep = self.pick = self.advance
+        self.advance()
+        return self
+
+    def advance(self, *_):
+        self.step = next(self._steps)
+
+    def type_answer(self, typed):
+        if "/" in typed:
+            raise AmbiguousAnswer(typed, ("3 April", "4 March"))
+        self.advance()
+
+
+def every_page(language):
+    front = ScriptedFront(language)
+    booth = speaking.Booth(front, None, push_to_talk=False)
+    with (
+        patch.object(speaking, "Listening", front.listening),
+        patch.object(speaking, "play", lambda _: ()),
+    ):
+        for tour in (_welcome, _enrol, _add, _log_in, _record):
+            tour(front, booth)
+            assert next(front.script, None) is None
+    return front.pages
+
+
+def _welcome(front, _):
+    front.script = iter(
+        [
+            ("welcome", "start"),
+            ("microphone-failed", "choose"),
+            ("microphone-list", "USB Headset"),
+            ("microphone-check", GOOD),
+            ("microphone-good", "carry-on"),
+            ("name", "usual"),
+            ("name-known", "login"),
+        ]
+    )
+    headset = Mock(device=SimpleNamespace(name="USB Headset"), __exit__=Mock(return_value=False))
+    headset.__enter__ = Mock(return_value=headset)
+    with (
+        patch.object(sound_check, "Microphone", side_effect=[SoundFault(Fault.MUTED), headset]),
+        patch.object(sound_check, "microphone_names", lambda: ["Built-in", "USB Headset"]),
+    ):
+        greet(front, Mock(settings=Mock(push_to_talk=False)), "mei")
+
+
+def _enrol(front, booth):
+    front.script = iter(
+        [
+            ("resume", "resume"),
+            ("consent", "agree"),
+            ("languages", "both"),
+            (None, "pick"),
+            ("pick", "birthday"),
+            ("type", Typed("03/04")),
+            ("type-ambiguous", "3 April"),
+            ("say-answer", POOR),
+            ("take-poor", "listen"),
+            ("take-playing", None),
+            (None, "keep-anyway"),
+            ("say-digits", GOOD),
+            ("take-good", "keep"),
+            ("say-reading", GOOD),
+            (None, "keep"),
+            ("finishing", None),
+            ("codes", "saved"),
+            ("practice", "finish"),
+        ]
+    )
+    enrolment = SteppedEnrolment(resumed=True, finish=lambda: CODES).begin(
+        *(AskConsent(), ChooseLanguages()),
+        *(TypeAnswer(STREET, (BIRTHDAY,), 1, 4), TypeAnswer(BIRTHDAY, (STREET,), 1, 4)),
+        *(Say(Ask(BIRTHDAY), "yue"), Say(Challenge("35724"), "en")),
+        Say(Reading("今朝落大雨，我唔記得帶遮，唯有喺茶餐廳飲住杯奶茶等停雨。"), "yue"),
+    )
+    EnrolmentFlow(booth, None, enrolment).run()
+
+
+def _add(front, booth):
+    front.script = iter([("add", "start"), (None, None), (None, "finish")])
+    EnrolmentFlow(booth, None, SteppedEnrolment(resumed=False, finish=list).begin()).run()
+
+
+def _log_in(front, booth):
+    names = ("question", "challenge", "recovery", "accepted", "rejected")
+    front.script = iter((f"login-{name}", None) for name in names)
+    attempt = SimpleNamespace(prompt=Ask(STREET), doubt=None, hear=None, accepted=True)
+    turns = iter([(Challenge("80916"), Doubt.INCOMPLETE), (None, None)])
+
+    def submit(_):
+        attempt.prompt, attempt.doubt = next(turns)
+
+    attempt.submit = submit
+    login.converse(booth, Mock(login=lambda *_: attempt), "mei", "test")
+    login.redeem_code(front, Mock(), "mei", "test")
+    for accepted in (True, False):
+        front.show(login.verdict_page(front.words, "mei", accepted, spoken=True))
+
+
+def _record(front, booth):
+    front.script = iter([("record", GOOD), (None, "keep")])
+    rehearse(booth, Mock(prompts=[Ask(STREET, at_length=True)]), "mei")

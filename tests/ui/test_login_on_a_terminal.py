@@ -1,0 +1,79 @@
+import re
+
+import pytest
+
+from dialogauth.service.home import Home
+from tests.support import assert_one_line_error, run
+from tests.terminal import OWNER, answer_login, next_prompt, start
+from tests.virtual_microphone import Speaker
+
+pytestmark = pytest.mark.usefixtures("codes")
+
+
+@pytest.fixture
+def without_portaudio(tmp_path, monkeypatch):
+    """The real sounddevice, on a system where the library cannot be found."""
+    hide = "import ctypes.util; ctypes.util.find_library = lambda name: None"
+    (tmp_path / "sitecustomize.py").write_text(hide)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+
+
+def test_a_plain_login_runs_the_command_for_the_user_at_the_keyboard(microphone):
+    command = ("--", "sh", "-c", 'echo "opened $1"; exit 7', "sh", "--plain")
+    with start("login", "--plain", *command, env={"LOGNAME": "mei"}) as terminal:
+        answer_login(terminal, microphone, Speaker(OWNER))
+        assert terminal.finish() == 7
+    assert "opened --plain" in terminal.output
+    assert "\x1b" not in terminal.output
+
+
+def test_another_voice_with_the_right_answers_is_rejected_and_told_nothing(microphone):
+    with start("login", "mei", "--", "echo", "opened", env={"NO_COLOR": "1"}) as terminal:
+        answer_login(terminal, microphone, Speaker("fsth"))
+        assert terminal.finish() == 1
+    assert "Not accepted" in terminal.screen
+    assert "opened" not in terminal.output
+    colours = re.findall(r"\x1b\[(?:\d+;)*(?:[34][0-8]|9[0-7])[;m]", terminal.output)
+    assert not colours
+
+
+def test_push_to_talk_hears_only_what_is_said_between_the_keys(microphone):
+    Home().change_settings(push_to_talk=True)
+    with start("login", "mei") as terminal:
+        terminal.wait_for("Press Enter, then speak")
+        terminal.speak(microphone, Speaker(OWNER).digits("1"))
+        assert "Listening" not in terminal.output
+        terminal.press(" ")
+        terminal.speak(microphone, Speaker(OWNER).digits(next_prompt(terminal, 1)))
+        terminal.press("\r")
+        terminal.wait_for("question 2.*Press Enter, then speak")
+
+
+def test_a_recovery_code_can_take_over_from_a_question(microphone, codes):
+    with start("login", "mei") as terminal:
+        terminal.wait_for("Listening")
+        terminal.press("r")
+        terminal.wait_for("Type a recovery code")
+        terminal.press(f"{codes[0]}\r")
+        assert terminal.finish() == 0
+    assert codes[0] not in terminal.output
+
+
+def test_a_code_works_once_with_no_microphone_or_model_and_leaves_the_input_to_the_command(
+    codes, without_portaudio, tmp_path
+):
+    login = ("login", "mei", "--recovery", "--models", tmp_path, "--", "cat")
+    first, second = (run(*login, input=f"{codes[0]}\nfor the command\n") for _ in range(2))
+    assert (first.returncode, first.stdout) == (0, "for the command\n")
+    assert (second.returncode, second.stdout) == (1, "")
+
+
+def test_a_command_that_does_not_exist_is_no_success(codes):
+    result = run("login", "mei", "--recovery", "--", "no-such-program", input=codes[0])
+    assert result.returncode == 127
+
+
+@pytest.mark.parametrize("command", [("login", "mei"), ("enrol", "ada"), ("record", "mei", "new")])
+def test_without_portaudio_the_one_package_is_named(without_portaudio, tmp_path, command):
+    result = run(*command, cwd=tmp_path, input="")
+    assert_one_line_error(result, "libportaudio2", status=4)
