@@ -65,9 +65,9 @@ class Expected(ABC, Generic[Value]):
     def spoken(self, language: Language) -> Sequence[str]:
         """Ways to write the answer as a recogniser might, the likeliest first; never none."""
 
-    @abstractmethod
-    def rivals(self, language: Language) -> Sequence[Sequence[str]]:
-        """The closest wrong answers, each as the ways to write it; free text may have none."""
+    def options(self, language: Language) -> Sequence[Sequence[str]]:
+        """For a choice, the ways to write each of its answers, the right one among them."""
+        return []
 
     @abstractmethod
     def _read(self, heard: str) -> Claims[Value]: ...

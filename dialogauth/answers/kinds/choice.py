@@ -1,19 +1,20 @@
 """An answer from a vocabulary, such as a colour."""
 
+import re
 from collections.abc import Iterator, Sequence
-
-from rapidfuzz import fuzz
+from itertools import pairwise
 
 from dialogauth.answers.expected import Claims, Expected
 from dialogauth.answers.kinds.text import ExpectedText
 from dialogauth.answers.reading.claims import weigh
-from dialogauth.answers.reading.pieces import Piece, Pieces, inside_unknown, merged
+from dialogauth.answers.reading.cues import Cue
+from dialogauth.answers.reading.pieces import Piece, Pieces, inside_unknown, merged, touching
 from dialogauth.answers.reading.words import split_words, written_in
 from dialogauth.answers.topic import Topic
 from dialogauth.domain.evidence import Verdict
 from dialogauth.domain.questions import Kind, Language
 
-_RIVALS = 12
+_NUMERAL = re.compile("[0-9一二三四五六七八九十]")
 
 
 class ExpectedChoice(Expected[str]):
@@ -27,14 +28,8 @@ class ExpectedChoice(Expected[str]):
     def spoken(self, language: Language) -> Sequence[str]:
         return written_in(language, self._topic.forms[self._name])
 
-    def rivals(self, language: Language) -> Sequence[Sequence[str]]:
-        own = self.spoken(language)[0]
-        others = [
-            written_in(language, forms)
-            for name, forms in self._topic.forms.items()
-            if name != self._name
-        ]
-        return sorted(others, key=lambda forms: -fuzz.ratio(own, forms[0]))[:_RIVALS]
+    def options(self, language: Language) -> Sequence[Sequence[str]]:
+        return [written_in(language, forms) for forms in self._topic.forms.values()]
 
     def _read(self, heard: str) -> Claims[str]:
         return _read(self._topic, heard)
@@ -58,7 +53,24 @@ def expect_choice(topic: Topic, typed: str) -> Expected[str]:
 
 def _read(topic: Topic, heard: str) -> Claims[str]:
     pieces = _whole_words(topic.cut(split_words(heard)), compounds=topic.vocabulary.compounds)
-    return weigh(list(pieces), past=topic.entry.past)
+    return weigh(_with_unlisted(list(pieces)), past=topic.entry.past)
+
+
+def _with_unlisted(pieces: Pieces) -> list[Piece]:
+    """A list is still one if its other items are unlisted, or cut short as in 三、四月."""
+    if not any(piece.mention for piece in pieces):
+        return list(pieces)
+    alone = [at for at, piece in enumerate(pieces) if piece.unknown and _stands_alone(pieces, at)]
+    unlisted = set(alone if len(alone) > 1 else ())
+    for place, (first, second) in enumerate(pairwise(pieces)):
+        if _NUMERAL.fullmatch(first.text[-1]) and _NUMERAL.fullmatch(second.text[0]):
+            unlisted |= {at for at in (place, place + 1) if pieces[at].unknown}
+    return [merged([p], p.text + "?") if at in unlisted else p for at, p in enumerate(pieces)]
+
+
+def _stands_alone(pieces: Pieces, place: int) -> bool:
+    beside = (touching(pieces, place, step) for step in (-1, 1))
+    return all(other is None or other.cue is Cue.AND for other in beside)
 
 
 def _whole_words(pieces: Pieces, *, compounds: bool) -> Iterator[Piece]:

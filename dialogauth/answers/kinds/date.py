@@ -40,20 +40,12 @@ class ExpectedDate(Expected[Date]):
     def spoken(self, language: Language) -> Sequence[str]:
         return _ways(self._date, language)
 
-    def rivals(self, language: Language) -> Sequence[Sequence[str]]:
-        date = self._date
-        near = [replace(date, day=(date.day or 0) + step) for step in (-10, -2, -1, 1, 2, 10)]
-        near += [replace(date, month=month) for month in range(1, 13) if month != date.month]
-        if date.year:
-            near += [replace(date, year=str(int(date.year) + step)) for step in (-10, -1, 1, 10)]
-        return [_ways(other, language) for other in near if other.real]
-
     def _read(self, heard: str) -> Claims[Date]:
         pieces = read_numerals(cut(split_words(heard), self._topic.cues))
         return weigh(mark_dates(drop_incidental(pieces)), past=self._topic.entry.past)
 
     def _compare(self, value: Date) -> Verdict:
-        """A missing part is asked for whether the rest is right or not, so that it shows nothing."""
+        """A missing part is asked for whether or not the rest is right, so as to show nothing."""
         year = self._date.year
         if value.readings or value.day is None or value.month is None or (year and not value.year):
             return Doubt.INCOMPLETE

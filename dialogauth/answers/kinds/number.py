@@ -34,16 +34,6 @@ class ExpectedNumber(Expected[str]):
     def spoken(self, language: Language) -> Sequence[str]:
         return _ways(int(self.text), language)
 
-    def rivals(self, language: Language) -> Sequence[Sequence[str]]:
-        number = int(self.text)
-        near = {number + step for step in (-10, -2, -1, 1, 2, 10)}
-        if number < _SMALL:
-            near |= set(range(_SMALL))
-        for teen in range(13, 20):
-            if number in (pair := {teen, (teen - 10) * 10}):
-                near |= pair
-        return [_ways(other, language) for other in sorted(near - {number}) if other >= 0]
-
     def _read(self, heard: str) -> Claims[str]:
         pieces = drop_incidental(read_numerals(self._named_only(heard)))
         numbers = [number for run in runs(pieces) for number in _numbers(run)]
@@ -67,7 +57,7 @@ class ExpectedNumber(Expected[str]):
 
 
 def _numbers(run: Pieces) -> Iterator[Piece]:
-    """In one breath "one oh eight" is 108. With pauses, two numbers are two, and more are digits."""
+    """In one breath "one oh eight" is 108. With pauses, two numbers are two; more are digits."""
     if not is_numeral(run[0]):
         yield run[0]
         return

@@ -1,14 +1,14 @@
 """An answer in free text, such as a pet's name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from dialogauth.answers.expected import Claims, Expected
 from dialogauth.answers.reading.claims import weigh
 from dialogauth.answers.reading.cues import Cue
 from dialogauth.answers.reading.lexicon import Lexicon
-from dialogauth.answers.reading.names import core, mark_names, spell_out, to_cantonese
+from dialogauth.answers.reading.names import core, mark_names
+from dialogauth.answers.reading.phrases import same_phrase, spell_out
 from dialogauth.answers.reading.pieces import Pieces, cut, words_of
-from dialogauth.answers.reading.sounds import alike
 from dialogauth.answers.reading.words import Words, as_written, split_words, squash, written_in
 from dialogauth.answers.topic import Topic
 from dialogauth.domain.evidence import Verdict
@@ -45,9 +45,6 @@ class ExpectedText(Expected[str]):
     def spoken(self, language: Language) -> Sequence[str]:
         return written_in(language, [self.text, as_written(self._core), *self._forms])
 
-    def rivals(self, language: Language) -> Sequence[Sequence[str]]:
-        return []
-
     def _read(self, heard: str) -> Claims[str]:
         words = spell_out(split_words(heard))
         if self._is_all_of(words):
@@ -60,14 +57,12 @@ class ExpectedText(Expected[str]):
 
     def _is_all_of(self, words: Words) -> bool:
         """Said just as it was enrolled, an answer is right whatever cue words it holds."""
-        pieces = self._topic.cut(words)
-        said, endings = core(pieces)
-        if alike(words, self._words):
+        pieces = [piece for piece in self._topic.cut(words) if piece.cue is not Cue.HESITATION]
+        once = _without_repeats(words_of(pieces))
+        if any(same_phrase(way, self._words) for way in (words, once)):
             return True
-        return self._suffixes_agree(endings) and any(
-            alike(way, self._core) or alike(to_cantonese(way), to_cantonese(self._core))
-            for way in (said, *_once(words_of(p for p in pieces if p.cue is not Cue.HESITATION)))
-        )
+        said, endings = core(self._topic.cut(once))
+        return self._suffixes_agree(endings) and same_phrase(said, self._core)
 
     def _value_of(self, name: Pieces, endings: Pieces) -> str:
         values = {piece.value for piece in name}
@@ -87,9 +82,10 @@ class ExpectedText(Expected[str]):
         return {self._topic.suffixes[piece.text] for piece in endings if piece.cue is Cue.SUFFIX}
 
 
-def _once(words: Words) -> Iterator[Words]:
-    """The first sentence, where the rest only repeats it."""
-    end = next((place for place, word in enumerate(words) if place and word.pause), len(words))
-    first, whole = squash(words[:end]), squash(words)
-    if first and whole == first * (len(whole) // len(first)):
-        yield words[:end]
+def _without_repeats(words: Words) -> Words:
+    whole, first = squash(words), ""
+    for place, word in enumerate(words):
+        if word.pause and first and whole == first * (len(whole) // len(first)):
+            return words[:place]
+        first += word.text
+    return words

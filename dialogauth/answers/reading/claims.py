@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import Any
 
 from dialogauth.answers.expected import Claims
-from dialogauth.answers.reading.cues import FILLERS, FRAMES, NOISES, Cue
+from dialogauth.answers.reading.cues import FILLERS, FRAMES, INTRODUCTIONS, NOISES, Cue
 from dialogauth.answers.reading.pieces import Piece, Pieces, nearest, touching
 
 _OPENERS = {
@@ -25,6 +25,7 @@ _TOO_MANY_TRIES = 4
 
 
 class _Rank(IntEnum):
+    INCIDENTAL = -1
     PASSING = 0
     PLAIN = 1
     CHOSEN = 2
@@ -106,7 +107,8 @@ class _Listener:
             self.amending = True
         elif Cue.DENIAL in cues and cues <= {*FRAMES, Cue.DENIAL, Cue.TURN, Cue.CONTRAST}:
             self._take_back()
-        if not self.past and cues & {Cue.FORMER, Cue.OTHERS} and Cue.PRESENT not in cues:
+        elsewhere = not self.past and cues & {Cue.FORMER, Cue.OTHERS} and Cue.PRESENT not in cues
+        if elsewhere or (Cue.COMPLAINT in cues and not cues & {Cue.REASON, Cue.STRESS}):
             self.withdrawn |= any(piece.mention for piece in clause)
             return
         for piece in denied:
@@ -151,13 +153,16 @@ class _Listener:
                 self._take_back()
             self.tried.add(piece.value)
             self.amending = False
+        elif self.amending and self.live and piece.value not in self.live:
+            self.hedged = True
         self.retracted = False
         self.live[piece.value] = max(rank, self.live.pop(piece.value, rank))
 
     def _rank(self, cues: set[Cue | None], piece: Piece) -> _Rank:
         other_time = {Cue.PRESENT, Cue.OTHERS} if self.past else set()
-        if piece.passing or self.explaining or cues & {Cue.REASON, Cue.ASIDE, *other_time}:
-            return _Rank.PASSING
+        aside = self.explaining or bool(cues & {Cue.REASON, Cue.ASIDE, *other_time})
+        if aside or piece.passing:
+            return _Rank.INCIDENTAL if aside and piece.passing else _Rank.PASSING
         if Cue.COMMITMENT in cues or (self.contrasted and cues & {Cue.STRESS, *_TIMES}):
             return _Rank.CHOSEN
         return _Rank.PLAIN
@@ -169,20 +174,18 @@ class _Listener:
             return
         if Cue.COMMITMENT in cues and offered:
             self.hedged = False
-        # "Purple, sorry, vermilion" corrects to something that is not on the list.
-        replaced = (
-            self.amending
-            and any(piece.unknown for piece in clause)
-            and all(
-                piece.unknown or piece.cue in {*FILLERS, Cue.AMENDMENT, Cue.NAMING}
-                for piece in clause
-            )
-        )
+        replaced = self.amending and _names_something_unlisted(clause)
         self.hedged |= (
             (Cue.OR in cues and not denied)
             or (Cue.QUERY in cues and bool(offered))
             or (bool(self.live) and (Cue.UNSURE in cues or replaced))
         )
+
+
+def _names_something_unlisted(clause: Pieces) -> bool:
+    """As the end of "purple, sorry, vermilion" does."""
+    rest = [piece for piece in clause if piece.cue not in {*FILLERS, *INTRODUCTIONS, Cue.AMENDMENT}]
+    return bool(rest) and all(piece.unknown for piece in rest)
 
 
 def _denied(clause: Pieces) -> list[Piece]:
@@ -198,7 +201,7 @@ def _denied(clause: Pieces) -> list[Piece]:
                 return [earlier for earlier in clause[:place] if earlier.mention]
             denied.append(piece)
             spent = True
-        elif spent and piece.cue in {Cue.NAMING, Cue.STRESS}:
+        elif spent and piece.cue in {*INTRODUCTIONS, Cue.STRESS}:
             denying = False
     if denying and not spent:
         return [piece for piece in clause if piece.mention]

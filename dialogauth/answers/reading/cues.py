@@ -20,6 +20,7 @@ class Cue(StrEnum):
     ARTICLE = "article"
     LINK = "link"
     NAMING = "naming"
+    CALLING = "calling"
     STRESS = "stress"
     COMMITMENT = "commitment"
     DENIAL = "denial"
@@ -32,6 +33,7 @@ class Cue(StrEnum):
     CONTRAST = "contrast"
     REASON = "reason"
     ASIDE = "aside"
+    COMPLAINT = "complaint"
     OTHERS = "others"
     FORMER = "former"
     PRESENT = "present"
@@ -49,7 +51,8 @@ class Cue(StrEnum):
 
 NOISES = frozenset({Cue.HESITATION, Cue.PARTICLE})
 FILLERS = NOISES | {Cue.FILLER}
-FRAMES = FILLERS | {Cue.FRAME, Cue.TOPIC, Cue.ARTICLE, Cue.LINK, Cue.NAMING, Cue.STRESS}
+INTRODUCTIONS = frozenset({Cue.NAMING, Cue.CALLING})
+FRAMES = FILLERS | INTRODUCTIONS | {Cue.FRAME, Cue.TOPIC, Cue.ARTICLE, Cue.LINK, Cue.STRESS}
 """Cues that change nothing about a claim."""
 
 

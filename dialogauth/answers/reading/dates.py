@@ -85,6 +85,8 @@ def _parts(pieces: Pieces) -> Iterator[Piece]:
     for place, run in enumerate(groups):
         if month := _month(run[0]):
             yield merged(run, Date(month=month))
+        elif place + 1 < len(groups) and groups[place + 1][0].cue is Cue.VAGUE:
+            yield Piece(run[0].words, run[0].cue)
         elif is_numeral(run[0]):
             before = [group[-1] for group in groups[max(place - 4, 0) : place]]
             after = [group[0] for group in groups[place + 1 : place + 4]]
@@ -147,7 +149,9 @@ def _day_and_year(run: Pieces) -> Iterator[Date]:
         if not _is_ordinal(run[0]) and (short_year or full_year):
             yield Date(year=whole)
             return
-        taken = 2 if digits_of(run[:1]) == "0" else 1
+        # "Oh three" and "one five" are each one day.
+        pair = len(digits_of(run[:2])) == len(_breaths(run[:2])[0]) == 2
+        taken = 2 if pair and not _is_ordinal(run[0]) else 1
         first, run = digits_of(run[:taken]), run[taken:]
         yield Date(year=first) if _FULL_YEAR.fullmatch(first) else Date(day=int(first))
         if _FULL_YEAR.fullmatch(rest := digits_of(run)) or re.fullmatch(r"0\d", rest):

@@ -1,19 +1,25 @@
 """Telling a free-text answer from the sentence around it."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
 
 from dialogauth.answers.reading.claims import clauses
-from dialogauth.answers.reading.cues import FILLERS, FRAMES, NOISES, Cue, language_data
+from dialogauth.answers.reading.cues import (
+    FILLERS,
+    FRAMES,
+    INTRODUCTIONS,
+    NOISES,
+    Cue,
+)
 from dialogauth.answers.reading.pieces import Piece, Pieces, merged, nearest, touching, words_of
-from dialogauth.answers.reading.spelling import spell_number
-from dialogauth.answers.reading.words import Word, Words, as_written, simplify, split_words
+from dialogauth.answers.reading.spelling import CARDINALS, CHINESE_DIGITS
+from dialogauth.answers.reading.words import Words
 
 _LEAD = FRAMES | {Cue.FORMER, Cue.TURN}
 _LISTING = FILLERS | {Cue.AND, Cue.OR, Cue.TURN}
 _BEFORE_A_NAME = FILLERS | {Cue.LINK, Cue.ARTICLE, Cue.STRESS, Cue.TURN}
+_STORY = (Cue.FRAME, Cue.ARTICLE)
+_NUMBERS = {*CARDINALS.values(), *CHINESE_DIGITS, "十", "廿", "卅"}
 _DETERMINERS = ("a", "an", "the")
 
 
@@ -24,7 +30,7 @@ def core(pieces: Pieces) -> tuple[Words, Pieces]:
     for place in range(min(lead, end - 1)):
         piece = pieces[place]
         opens = piece.cue is Cue.HESITATION or (piece.text in _DETERMINERS and lead < end)
-        if piece.cue is Cue.NAMING or (place == start and opens):
+        if piece.cue in INTRODUCTIONS or (place == start and opens):
             start = place + 1
     tail = end
     while tail > start + 1 and pieces[tail - 1].cue in FRAMES | {Cue.SUFFIX}:
@@ -32,7 +38,7 @@ def core(pieces: Pieces) -> tuple[Words, Pieces]:
     for place in range(tail, end):
         piece = pieces[place]
         rest = {later.cue for later in pieces[place:]}
-        explains = piece.cue is Cue.NAMING and place + 1 < end and pieces[place - 1].cue is None
+        explains = piece.cue in INTRODUCTIONS and place + 1 < end and pieces[place - 1].cue is None
         if rest <= NOISES or piece.cue in (Cue.SUFFIX, Cue.TOPIC) or explains:
             end = place
             break
@@ -41,15 +47,10 @@ def core(pieces: Pieces) -> tuple[Words, Pieces]:
 
 def mark_names(pieces: Pieces, value_of: Callable[[Pieces, Pieces], str]) -> list[Piece]:
     """Make each run of content words a mention, whose value comes from its name and endings."""
+    runs = list(_runs([_unless_beside_a_name(pieces, at) for at in range(len(pieces))], value_of))
     marked = []
-    for clause in clauses(list(_runs(pieces, value_of))):
-        places = [place for place, piece in enumerate(clause) if piece.mention]
-        offered = {place for place in places if _is_offered(clause, place)}
-        if places and all(
-            piece.mention or piece.cue in _LISTING for piece in clause[places[0] : places[-1]]
-        ):
-            # Whatever is listed beside an answer is an answer too.
-            offered = set(places) if offered or _is_bare(clause[: places[0]]) else offered
+    for clause in clauses(runs):
+        offered = _offered(clause)
         asking = any(piece.cue in (Cue.QUERY, Cue.UNSURE) for piece in clause)
         for place, piece in enumerate(clause):
             if piece.mention and place not in offered:
@@ -58,31 +59,14 @@ def mark_names(pieces: Pieces, value_of: Callable[[Pieces, Pieces], str]) -> lis
     return marked
 
 
-def spell_out(words: Words) -> list[Word]:
-    """Write figures as words, since "5" and "five" are said alike."""
-    spelled = []
-    for place, word in enumerate(words):
-        if not word.text.isdigit():
-            spelled.append(word)
-            continue
-        chinese = any(other.chinese for other in words[max(place - 1, 0) : place + 2])
-        first, *rest = split_words(spell_number(word.text, "yue" if chinese else "en"))
-        spelled += [replace(first, gap=word.gap, pause=word.pause), *rest]
-    return spelled
-
-
-def to_cantonese(words: Words) -> Words:
-    """Undo a recogniser's habit of writing Cantonese speech as standard Chinese."""
-    if not any(word.chinese for word in words):
-        return words
-    pattern, table = _standard_words()
-    return split_words(pattern.sub(lambda found: table[found[0]], simplify(as_written(words))))
-
-
-@cache
-def _standard_words() -> tuple[re.Pattern[str], dict[str, str]]:
-    table = {simplify(word): said for word, said in language_data().cantonese.items()}
-    return re.compile("|".join(sorted(table, key=len, reverse=True))), table
+def _unless_beside_a_name(pieces: Pieces, place: int) -> Piece:
+    """In "we adopted Mochi" and "12 Larkspur Road" the capital shows where the name begins."""
+    piece, before, after = pieces[place], touching(pieces, place, -1), touching(pieces, place, 1)
+    if not piece.unknown or after is None or after.cue or not after.words[0].written.istitle():
+        return piece
+    in_sentence = before is not None and not before.mention and piece.words[0].written.islower()
+    house = piece.text in _NUMBERS and any(later.cue is Cue.SUFFIX for later in pieces[place:][:6])
+    return Piece(piece.words, Cue.FRAME) if in_sentence or house else piece
 
 
 def _runs(pieces: Pieces, value_of: Callable[[Pieces, Pieces], str]) -> Iterator[Piece]:
@@ -93,23 +77,54 @@ def _runs(pieces: Pieces, value_of: Callable[[Pieces, Pieces], str]) -> Iterator
             start += 1
             continue
         end = named = start + 1
-        while (after := touching(pieces, end - 1, 1)) and (
-            after.cue in (None, Cue.SUFFIX, Cue.LINK) or (after.cue is Cue.TOPIC and end > named)
-        ):
+        while (after := touching(pieces, end - 1, 1)) and _continues(pieces[end - 1], after):
             end += 1
             named = named if after.cue else end
-        yield merged(pieces[start:end], value_of(pieces[start:named], pieces[named:end]))
+        endings = pieces[named:end]
+        run = merged(pieces[start:end], value_of(pieces[start:named], endings))
+        yield replace(run, cue=Cue.SUFFIX) if any(p.cue is Cue.SUFFIX for p in endings) else run
         start = end
 
 
-def _is_offered(clause: Pieces, place: int) -> bool:
+def _continues(last: Piece, piece: Piece) -> bool:
+    if last.cue in (Cue.SUFFIX, Cue.TOPIC):
+        # "Larkspur Road West" is another road, but 海棠街十二號 is a house in the same one.
+        return piece.cue in (None, Cue.SUFFIX, Cue.TOPIC) and piece.text not in _NUMBERS
+    return piece.cue in (None, Cue.SUFFIX, Cue.LINK)
+
+
+def _offered(clause: Pieces) -> list[int]:
+    """The mentions of a clause that are put forward as the answer, and are not its story."""
+    lists: list[list[int]] = []
+    for place, piece in enumerate(clause):
+        before = nearest(clause, place, -1, _LISTING) if piece.mention else None
+        if (
+            before
+            and before.mention
+            and (piece.cue or not (before.cue and clause[place - 1] is before))
+        ):
+            lists[-1].append(place)
+        elif piece.mention:
+            lists.append([place])
+    force = [max(_force(clause, place) for place in places) for places in lists]
+    if not any(force):
+        bare = len(lists) == 1 and all(p.cue not in _STORY for p in clause[: lists[0][0]])
+        return lists[0] if bare else []
+    strongest = max(force)
+    return [
+        at for places, one in zip(lists, force, strict=True) if one == strongest for at in places
+    ]
+
+
+def _force(clause: Pieces, place: int) -> int:
+    """ "Called X" and "X Road" outweigh "in X" and "was X", which outweigh a word alone."""
     before = nearest(clause, place, -1, _BEFORE_A_NAME)
     after = nearest(clause, place, 1, FILLERS)
-    return (before is not None and before.cue is Cue.NAMING) or (
-        after is not None and after.cue is Cue.COMMITMENT
-    )
-
-
-def _is_bare(lead: Pieces) -> bool:
-    """Whether nothing before a word makes it part of a story."""
-    return not any(piece.cue is Cue.FRAME for piece in lead)
+    lead = before.cue if before else None
+    if lead is Cue.CALLING or clause[place].cue is Cue.SUFFIX:
+        return 2
+    words = clause[place].words
+    if all(word.text in _NUMBERS for word in words):
+        return 0
+    proper = place > 0 and words[0].written.istitle()
+    return proper or lead is Cue.NAMING or (after is not None and after.cue is Cue.COMMITMENT)

@@ -66,6 +66,7 @@ _SYLLABLES = dict(
 )
 _SCALES = (10_000, 1000, 100)
 _FIGURES = re.compile(r"(\d+)(st|nd|rd|th)?")
+_OPENING = FILLERS | {Cue.NAMING}
 _COUNTERS = frozenset("年月号日楼层个")
 _PLURALS = {f"{word}{ending}": value for value, word in CARDINALS.items() for ending in ("s", "es")}
 
@@ -118,10 +119,13 @@ def _sounded(pieces: Pieces, atoms: Sequence[_Atom | None], place: int) -> _Atom
             return None
         words = [_SYLLABLES[sound] for sound in syllables(piece.words[0]) if sound in _SYLLABLES]
         return _ATOMS[words[0]] if words else None
-    opens = beside[0] or before is None or before.cue in {*FILLERS, Cue.NAMING}
+    homophones = language_data().homophones
+    opens = (
+        beside[0] or not before or before.cue in _OPENING or homophones.get(before.text) in _ATOMS
+    )
     closes = beside[1] or after is None or after.cue in FILLERS
     if opens and closes and (any(beside) or (alone and (not piece.cue or len(pieces) == 1))):
-        return _ATOMS.get(language_data().homophones.get(piece.text, ""))
+        return _ATOMS.get(homophones.get(piece.text, ""))
     return None
 
 

@@ -20,6 +20,8 @@ _RESPELLINGS = [
         ("^wr", "r"),
         ("wh", "w"),
         ("ph", "f"),
+        ("cuit", "kit"),
+        ("(?<=[aeiou]m)[bn]$", ""),
         ("ch(?=[rl])", "k"),
         ("t?ch", "C"),
         ("sh", "S"),
@@ -75,7 +77,7 @@ def syllables(word: Word) -> set[str]:
     if not word.chinese:
         return set()
     text, place = word.context
-    return {_jyutping(word.written)[0], _jyutping(text)[place]} - {""}
+    return {*_usual_readings(word.written), jyutping(text)[place]} - {""}
 
 
 def _same_sound(one: Word, other: Word) -> bool:
@@ -98,7 +100,17 @@ def _blur(sound: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _jyutping(text: str) -> list[str]:
+def _usual_readings(character: str) -> list[str]:
+    """The first, and its literary or spoken twin, as ping4 is of peng4."""
+    import ToJyutping
+
+    readings = ToJyutping.get_jyutping_candidates(character)[0][1][:2]
+    return [one for one in readings if (one[0], one[-2:]) == (readings[0][0], readings[0][-2:])]
+
+
+@lru_cache(maxsize=4096)
+def jyutping(text: str) -> list[str]:
+    """A syllable with its tone for each character, or "". The first call takes a second."""
     import ToJyutping
 
     return [syllable or "" for _, syllable in ToJyutping.get_jyutping_list(text)]

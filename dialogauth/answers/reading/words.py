@@ -17,6 +17,7 @@ _NOT_SPEECH = re.compile(r"\[[^\[\]]{0,40}\]|<\|[^<>]{0,20}\|>|^\s*[(*【][^()*]
 _ACCENT_OR_INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
 _PUNCTUATION = str.maketrans("’‘`○◯", "'''〇〇")
 _PAUSE = re.compile(r"[,.;:!?、。—–\n(]|\s-|-\s")
+_FEW = 6
 _ABBREVIATIONS = {"st", "mt", "mr", "mrs", "ms", "dr"}
 
 
@@ -73,9 +74,9 @@ def simplify(text: str) -> str:
 
 
 def written_in(language: Language, forms: Sequence[str]) -> list[str]:
-    """The forms in a language, or else all of them, in both scripts."""
+    """The first few forms in a language, or else in any."""
     own = [form for form in forms if has_chinese(form) == (language == "yue")] or forms
-    return list(dict.fromkeys(way for form in own for way in (form, simplify(form))))
+    return list(dict.fromkeys(own))[:_FEW]
 
 
 def _fold(written: str) -> str:

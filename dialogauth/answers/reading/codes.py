@@ -1,0 +1,98 @@
+"""Finding strings of digits and letters in a sentence: "kay 4821", H R 零四五七."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from dialogauth.answers.reading.cues import Cue, language_data
+from dialogauth.answers.reading.numerals import Numeral, digits_of
+from dialogauth.answers.reading.pieces import Piece, Pieces, merged, touching
+from dialogauth.answers.reading.quantities import runs
+
+FRAGMENT = 3
+"""Fewer characters than this are hardly ever a whole code."""
+_LONGEST_ACRONYM = 6
+
+
+def read_letters(pieces: Pieces) -> list[Piece]:
+    """Give letters, their names and acronyms as numerals, so that they join the digits."""
+    read = list(pieces)
+    for place, piece in enumerate(pieces):
+        if _explains_letter(pieces, place):
+            read[place : place + 3] = [
+                merged([piece], Numeral(piece.text.upper())),
+                *(Piece(other.words, Cue.JOINER) for other in pieces[place + 1 : place + 3]),
+            ]
+        elif read[place] is piece and (letters := _letters(pieces, place)):
+            read[place] = merged([piece], Numeral(letters.upper()))
+    return read
+
+
+def mark_codes(pieces: Pieces, wanted: str) -> Iterator[Piece]:
+    """Make each string one mention. Where it can be read two ways, `wanted` decides."""
+    before = None
+    for run in runs(pieces):
+        if any(map(str.isdigit, digits_of(run))):
+            ways = [digits_of(run), *_restarts(run)]
+            if before and before.text == "oh":
+                ways.append("0" + ways[0])
+            said = next((way for way in ways if same_code(way, wanted)), ways[0])
+            yield merged(run, said, passing=len(said) < FRAGMENT)
+        else:
+            yield from (Piece(piece.words, piece.cue) for piece in run)
+        before = run[-1]
+
+
+def same_code(said: str, code: str) -> bool:
+    """The letter O and a zero are both "oh"."""
+    return said.replace("O", "0") == code.replace("O", "0")
+
+
+def _restarts(run: Pieces) -> Iterator[str]:
+    """The last part of a run, where all before it was that part again, or a false start."""
+    groups = [digits_of([piece]) for piece in run]
+    whole, start = "".join(groups), 0
+    for (group, _), piece in zip(pairwise(groups), run[1:], strict=True):
+        start += len(group)
+        last = whole[start:]
+        if piece.pause and start and len(last) >= FRAGMENT:
+            repeats = last * (start // len(last) + 1)
+            if repeats.startswith(whole[:start]):
+                yield last
+
+
+def _explains_letter(pieces: Pieces, place: int) -> bool:
+    """As in "K for kite"."""
+    match [piece.text for piece in pieces[place : place + 3]]:
+        case [letter, "for" | "asin", word]:
+            return _is_letter(pieces[place]) and word.startswith(letter)
+    return False
+
+
+def _letters(pieces: Pieces, place: int) -> str | None:
+    piece = pieces[place]
+    word = piece.words[0]
+    if piece.mention or len(piece.words) > 1 or not word.written.isalpha() or word.chinese:
+        return None
+    before, after = touching(pieces, place, -1), touching(pieces, place, 1)
+    glued = (before and before.mention and not word.gap) or (
+        after and after.mention and not after.words[0].gap
+    )
+    letters = _letter_or_word(piece)
+    if piece.cue and not glued:
+        # "It's a 3572" and "3572 I think" hold no letter, but "A 3572" and "aitch are 35" do.
+        capital = word.written.isupper() and (after is None or after.mention)
+        spelled = capital or any(
+            other and _is_letter(other) and (not other.cue or len(other.text + piece.text) == 2)
+            for other in (before, after)
+        )
+        return letters if _is_letter(piece) and spelled else None
+    acronym = glued or word.written.isupper() or set(letters).isdisjoint("aeiouy")
+    return letters if len(letters) == 1 or (acronym and len(letters) <= _LONGEST_ACRONYM) else None
+
+
+def _letter_or_word(piece: Piece) -> str:
+    return language_data().letters.get(piece.text, piece.text)
+
+
+def _is_letter(piece: Piece | None) -> bool:
+    return piece is not None and len(text := _letter_or_word(piece)) == 1 and "a" <= text <= "z"
