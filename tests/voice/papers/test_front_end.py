@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy import linalg, signal
+from scipy import fft, linalg, signal
 
 from dialogauth.voice.features import TELEPHONE_BAND
 from dialogauth.voice.papers.front_end import FrontEnd
@@ -27,6 +27,17 @@ def test_a_frame_is_the_thesis_recipe_done_by_hand():
     assert frames.shape == (len(windows), 39)
     assert frames[7, :12] == pytest.approx(np.fft.irfft(-2 * np.log(abs(inverse)))[1:13], abs=2e-3)
     assert frames[:, 12] == pytest.approx(energy - energy.max() + 1, abs=0.03)
+
+
+def test_telephone_mfcc_is_the_thesis_recipe_done_by_hand():
+    window = signal.lfilter([1, -0.97], [1], VOWEL)[160:570] * np.hamming(410)
+    power = abs(np.fft.rfft(window, 512)) ** 2
+    mels = 2595 * np.log10(1 + np.r_[TELEPHONE_BAND, np.fft.rfftfreq(512, 1 / 16_000)] / 700)
+    edges = np.linspace(*mels[:2], 22)
+    bank = [np.interp(mels[2:], edges[at : at + 3], [0, 1, 0]) for at in range(20)]
+    expected = fft.dct(np.log(bank @ power), norm="ortho")[1:13]
+    found = FrontEnd("mfcc", TELEPHONE_BAND).frames(VOWEL)[1, :12]
+    assert found == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("cepstra", ["lpcc", "mfcc"])
