@@ -8,7 +8,7 @@ import numpy as np
 from dialogauth.domain.evidence import LogRatio
 from dialogauth.evaluation.manifest import Clip
 from dialogauth.evaluation.metrics import Floats
-from dialogauth.evaluation.trials import Bench, sittings
+from dialogauth.evaluation.trials import Bench, Run, sittings
 from dialogauth.voice.calibration import Calibration
 from dialogauth.voice.engine import Engine, Observation, Voiceprint
 
@@ -17,21 +17,11 @@ _Pool = Callable[[frozenset[Clip]], Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Visit:
+class Visit(Run):
     """Consecutive clips of one sitting. If they run out they come round again, adding nothing."""
 
-    clips: Sequence[Clip]
-    claimed: Sequence[str]
     silent: frozenset[Clip]
     pool: _Pool = field(repr=False)
-
-    @property
-    def speaker(self) -> str:
-        return self.clips[0].speaker
-
-    @property
-    def set(self) -> str:
-        return self.clips[0].set
 
     def has_speech(self, turn: int) -> bool:
         return self._clip(turn) not in self.silent
@@ -50,12 +40,12 @@ def visits(
     """Start one visit at each test clip."""
     found = []
     for sitting in sittings(bench.clips):
-        claimed = [name for name in sitting.claimed if name in bench.models]
+        claimed = tuple(name for name in sitting.claimed if name in bench.models)
         silent = frozenset(clip for clip in sitting.clips if clip not in bench.observations)
         pool = _pooling(bench, claimed, calibration_of(sitting.speaker))
         clips, length = sitting.clips, min(len(sitting.clips), _MOST_TURNS)
         for first in range(len(clips)):
-            order = [clips[(first + turn) % len(clips)] for turn in range(length)]
+            order = tuple(clips[(first + turn) % len(clips)] for turn in range(length))
             found.append(Visit(order, claimed, silent, pool))
     return found
 
