@@ -8,12 +8,13 @@ from dialogauth.answers.expected import Claims, Expected
 from dialogauth.answers.kinds.text import ExpectedText
 from dialogauth.answers.reading.claims import weigh
 from dialogauth.answers.reading.cues import Cue
-from dialogauth.answers.reading.pieces import Piece, Pieces, inside_unknown, merged, touching
+from dialogauth.answers.reading.pieces import Piece, Pieces, merged, touching
 from dialogauth.answers.reading.words import split_words, written_in
 from dialogauth.answers.topic import Topic
 from dialogauth.domain.evidence import Verdict
 from dialogauth.domain.questions import Kind, Language
 
+_LONGEST_WORD = 4
 _NUMERAL = re.compile("[0-9一二三四五六七八九十]")
 
 
@@ -74,11 +75,29 @@ def _stands_alone(pieces: Pieces, place: int) -> bool:
 
 
 def _whole_words(pieces: Pieces, *, compounds: bool) -> Iterator[Piece]:
+    """The 黃 and 金 of 黃金海岸 are no colours, and the milk of "goat milk" is another drink."""
     for place, piece in enumerate(pieces):
-        faint = len(piece.text) == 1 or not (piece.exact or piece.words[0].chinese)
-        if piece.mention and faint and inside_unknown(pieces, place):
+        before = touching(pieces, place, -1)
+        if _is_faint(piece) and _in_a_longer_word(pieces, place):
             yield Piece(piece.words)
-        elif piece.mention and compounds and inside_unknown(pieces, place, [-1]):
-            yield merged([piece], f"{pieces[place - 1].text}+{piece.value}")
+        elif piece.mention and compounds and before and before.unknown:
+            yield merged([piece], f"{before.text}+{piece.value}")
         else:
             yield piece
+
+
+def _is_faint(piece: Piece) -> bool:
+    """One character, or an English word that only sounds right."""
+    return piece.mention and (len(piece.text) == 1 or not (piece.exact or piece.words[0].chinese))
+
+
+def _in_a_longer_word(pieces: Pieces, place: int) -> bool:
+    for step in (-1, 1):
+        edge = place
+        while (other := touching(pieces, edge, step)) and _is_faint(other):
+            if abs(edge - place) > _LONGEST_WORD:
+                break
+            edge += step
+        if other and other.unknown:
+            return True
+    return False

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from dialogauth.answers.expected import Claims, Expected
 from dialogauth.answers.reading.claims import weigh
-from dialogauth.answers.reading.dates import MONTHS, Date, mark_dates
+from dialogauth.answers.reading.dates import MONTH_NAMES, MONTHS, Date, mark_dates
 from dialogauth.answers.reading.numerals import read_numerals
 from dialogauth.answers.reading.pieces import cut
 from dialogauth.answers.reading.quantities import drop_incidental
@@ -41,7 +41,7 @@ class ExpectedDate(Expected[Date]):
         return _ways(self._date, language)
 
     def _read(self, heard: str) -> Claims[Date]:
-        pieces = read_numerals(cut(split_words(heard), self._topic.cues))
+        pieces = read_numerals(cut(split_words(heard), self._topic.cues), MONTH_NAMES)
         return weigh(mark_dates(drop_incidental(pieces)), past=self._topic.entry.past)
 
     def _compare(self, value: Date) -> Verdict:

@@ -45,9 +45,11 @@ class ExpectedDigits(Expected[str]):
         said = self.claims(heard).sole if verdict is False else None
         if said is None or len(said) >= len(self.text):
             return verdict
-        last = _numerals(heard, self._topic.cues)[-1]
-        broke_off = last.cue is Cue.HESITATION or _TRAILING_OFF.search(heard)
-        return Doubt.INCOMPLETE if broke_off or len(said) < FRAGMENT else False
+        pieces = _numerals(heard, self._topic.cues)
+        broke_off = pieces[-1].cue is Cue.HESITATION or _TRAILING_OFF.search(heard)
+        # "Three five" is a beginning, where "thirty-five" is a whole number.
+        begun = len(said) < FRAGMENT and len(said) == sum(piece.mention for piece in pieces)
+        return Doubt.INCOMPLETE if broke_off or begun else False
 
     def spoken(self, language: Language) -> Sequence[str]:
         return _ways(self.text, language)

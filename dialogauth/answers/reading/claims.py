@@ -41,7 +41,7 @@ def weigh(pieces: Pieces, *, past: bool = False) -> Claims[Any]:
 
 
 def clauses(pieces: Pieces) -> Iterator[list[Piece]]:
-    pieces = [_no_or_not(pieces, place) for place in range(len(pieces))]
+    pieces = [_resolved(pieces, place) for place in range(len(pieces))]
     clause: list[Piece] = []
     for place, piece in enumerate(pieces):
         if clause and _opens_clause(pieces, place):
@@ -52,13 +52,18 @@ def clauses(pieces: Pieces) -> Iterator[list[Piece]]:
         yield clause
 
 
-def _no_or_not(pieces: Pieces, place: int) -> Piece:
-    """唔係 before a pause takes back what came before it, and otherwise denies what follows."""
-    piece = pieces[place]
-    if piece.cue is not Cue.NO_OR_NOT:
-        return piece
-    after = touching(pieces, place, 1)
-    return replace(piece, cue=Cue.DENIAL if after and after.cue not in NOISES else Cue.RETRACTION)
+def _resolved(pieces: Pieces, place: int) -> Piece:
+    """Settle the cues whose sense hangs on their neighbours."""
+    piece, after = pieces[place], touching(pieces, place, 1)
+    if piece.cue is Cue.NO_OR_NOT:
+        denies = after is not None and after.cue not in NOISES
+        return replace(piece, cue=Cue.DENIAL if denies else Cue.RETRACTION)
+    if place > 1 and after and after.mention and pieces[place - 1].mention and piece.text == "to":
+        # "I prefer red to green", and "I moved from Sha Tin to Tai Po".
+        verb = pieces[place - 2]
+        if verb.text == "prefer" or verb.cue is Cue.FORMER:
+            return replace(piece, cue=Cue.PRESENT if verb.cue is Cue.FORMER else Cue.DENIAL)
+    return piece
 
 
 def _opens_clause(pieces: Pieces, place: int) -> bool:
@@ -92,6 +97,8 @@ class _Listener:
     """The next answer replaces the last."""
     retracted: bool = False
     """The last answer was taken back, and none has replaced it."""
+    thinking: bool = False
+    """The last thing said was "um" or "wait"."""
     explaining: bool = False
 
     def hear(self, clause: Pieces) -> None:
@@ -100,6 +107,7 @@ class _Listener:
         self.explaining = bool(self.live) and (
             Cue.REASON in cues or (self.explaining and not cues & _RESUMING)
         )
+        self.thinking = clause[-1].cue in (Cue.HESITATION, Cue.AMENDMENT)
         denied = _denied(clause)
         if Cue.RETRACTION in cues:
             denied += self._retract(clause)
@@ -126,7 +134,7 @@ class _Listener:
         standing = [value for value, rank in self.live.items() if rank == top]
         if len(self.tried) >= _TOO_MANY_TRIES:
             standing = list(self.tried)
-        hedged = bool(self.named) and (self.hedged or self.retracted)
+        hedged = bool(self.named) and (self.hedged or (self.retracted and self.thinking))
         return Claims(tuple(standing), len(self.named), self.withdrawn, hedged)
 
     def _retract(self, clause: Pieces) -> list[Piece]:
@@ -163,7 +171,9 @@ class _Listener:
         aside = self.explaining or bool(cues & {Cue.REASON, Cue.ASIDE, *other_time})
         if aside or piece.passing:
             return _Rank.INCIDENTAL if aside and piece.passing else _Rank.PASSING
-        if Cue.COMMITMENT in cues or (self.contrasted and cues & {Cue.STRESS, *_TIMES}):
+        if cues & {Cue.COMMITMENT, Cue.PRESENT} or (
+            self.contrasted and cues & {Cue.STRESS, Cue.FORMER}
+        ):
             return _Rank.CHOSEN
         return _Rank.PLAIN
 
@@ -177,6 +187,7 @@ class _Listener:
         replaced = self.amending and _names_something_unlisted(clause)
         self.hedged |= (
             (Cue.OR in cues and not denied)
+            or not {piece.value for piece in denied}.isdisjoint(piece.value for piece in offered)
             or (Cue.QUERY in cues and bool(offered))
             or (bool(self.live) and (Cue.UNSURE in cues or replaced))
         )

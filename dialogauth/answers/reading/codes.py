@@ -36,7 +36,7 @@ def mark_codes(pieces: Pieces, wanted: str) -> Iterator[Piece]:
             if before and before.text == "oh":
                 ways.append("0" + ways[0])
             said = next((way for way in ways if same_code(way, wanted)), ways[0])
-            yield merged(run, said, passing=len(said) < FRAGMENT)
+            yield merged(run, said)
         else:
             yield from (Piece(piece.words, piece.cue) for piece in run)
         before = run[-1]

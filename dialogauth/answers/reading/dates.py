@@ -14,7 +14,7 @@ MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
     *("August", "September", "October", "November", "December"),
 )
-_MONTH_NAMES = {
+MONTH_NAMES = {
     **{name: n for n, month in enumerate(MONTHS, 1) for name in (month.lower(), month.lower()[:3])},
     "sept": 9,
 }
@@ -97,7 +97,7 @@ def _parts(pieces: Pieces) -> Iterator[Piece]:
 
 
 def _month(piece: Piece) -> int | None:
-    return 1 if piece.text == "正月" else _MONTH_NAMES.get(piece.text)
+    return 1 if piece.text == "正月" else MONTH_NAMES.get(piece.text)
 
 
 def _read_run(run: Pieces, before: Pieces, after: Pieces) -> Iterator[Date]:

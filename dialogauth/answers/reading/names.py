@@ -18,6 +18,7 @@ from dialogauth.answers.reading.words import Words
 _LEAD = FRAMES | {Cue.FORMER, Cue.TURN}
 _LISTING = FILLERS | {Cue.AND, Cue.OR, Cue.TURN}
 _BEFORE_A_NAME = FILLERS | {Cue.LINK, Cue.ARTICLE, Cue.STRESS, Cue.TURN}
+_PLACING = ("in", "喺")
 _STORY = (Cue.FRAME, Cue.ARTICLE)
 _NUMBERS = {*CARDINALS.values(), *CHINESE_DIGITS, "十", "廿", "卅"}
 _DETERMINERS = ("a", "an", "the")
@@ -49,8 +50,12 @@ def mark_names(pieces: Pieces, value_of: Callable[[Pieces, Pieces], str]) -> lis
     """Make each run of content words a mention, whose value comes from its name and endings."""
     runs = list(_runs([_unless_beside_a_name(pieces, at) for at in range(len(pieces))], value_of))
     marked = []
+    named = False
     for clause in clauses(runs):
-        offered = _offered(clause)
+        # "Willow Lane, in Leeds" only says where it is.
+        locates = clause[0].text in _PLACING and named
+        offered = [] if locates else _offered(clause)
+        named |= any(clause[place].cue is Cue.SUFFIX for place in offered)
         asking = any(piece.cue in (Cue.QUERY, Cue.UNSURE) for piece in clause)
         for place, piece in enumerate(clause):
             if piece.mention and place not in offered:

@@ -1,7 +1,7 @@
 """Reading spoken numbers: "twenty-three", "double oh", 廿三, 孖八, 百二."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -71,12 +71,15 @@ _COUNTERS = frozenset("年月号日楼层个")
 _PLURALS = {f"{word}{ending}": value for value, word in CARDINALS.items() for ending in ("s", "es")}
 
 
-def read_numerals(pieces: Pieces) -> list[Piece]:
-    """Give each spoken group as one piece, whose value is a `Numeral`."""
+def read_numerals(pieces: Pieces, anchors: Container[str] = ()) -> list[Piece]:
+    """Give each spoken group as one piece, whose value is a `Numeral`.
+
+    Anchors are words that a number is expected after, as in "August ate".
+    """
     atoms = [_atom(piece) for piece in pieces]
     # A word that only sounds like a digit counts beside one, which may itself be such a word.
     for place in (*range(len(pieces)), *reversed(range(len(pieces)))):
-        atoms[place] = atoms[place] or _sounded(pieces, atoms, place)
+        atoms[place] = atoms[place] or _sounded(pieces, atoms, place, anchors)
     parser = _Parser(pieces, atoms)
     read = []
     place = 0
@@ -99,34 +102,40 @@ def _atom(piece: Piece) -> _Atom | None:
     return _ATOMS.get(piece.text)
 
 
-def _sounded(pieces: Pieces, atoms: Sequence[_Atom | None], place: int) -> _Atom | None:
+def _sounded(
+    pieces: Pieces, atoms: Sequence[_Atom | None], place: int, anchors: Container[str]
+) -> _Atom | None:
     piece = pieces[place]
     if piece.mention or len(piece.words) > 1:
         return None
-    beside = [
-        0 <= other < len(atoms) and atoms[other] is not None for other in (place - 1, place + 1)
-    ]
+    follows, leads = (0 <= at < len(atoms) and bool(atoms[at]) for at in (place - 1, place + 1))
     before, after = touching(pieces, place, -1), touching(pieces, place, 1)
     if piece.text in ("oh", "o"):
         # "Oh, 3572" only exclaims, where "oh four" and "four, oh, eight" count.
-        leads = beside[1] and after is not None
-        trails = beside[0] and (before is not None or beside[1] or place == len(pieces) - 1)
-        return _ATOMS["zero"] if leads or trails else None
-    alone = not any(nearest(pieces, place, step, FRAMES) for step in (-1, 1))
+        trails = follows and (before or leads or place == len(pieces) - 1)
+        return _ATOMS["zero"] if (leads and after) or trails else None
+    anchor = nearest(pieces, place, -1, [Cue.LINK])
+    follows |= piece.unknown and anchor is not None and anchor.text in anchors
+    alone = len(pieces) == 1 or (
+        not piece.cue and not any(nearest(pieces, place, step, FRAMES) for step in (-1, 1))
+    )
     if piece.words[0].chinese:
         counted = after is not None and after.text in _COUNTERS
-        if piece.cue or not (any(beside) or counted or alone):
-            return None
-        words = [_SYLLABLES[sound] for sound in syllables(piece.words[0]) if sound in _SYLLABLES]
-        return _ATOMS[words[0]] if words else None
-    homophones = language_data().homophones
-    opens = (
-        beside[0] or not before or before.cue in _OPENING or homophones.get(before.text) in _ATOMS
-    )
-    closes = beside[1] or after is None or after.cue in FILLERS
-    if opens and closes and (any(beside) or (alone and (not piece.cue or len(pieces) == 1))):
-        return _ATOMS.get(homophones.get(piece.text, ""))
-    return None
+        return (
+            _syllable(piece) if not piece.cue and (follows or leads or counted or alone) else None
+        )
+    opens = follows or not before or before.cue in _OPENING or _homophone(before)
+    closes = leads or not after or after.cue in FILLERS or _homophone(after)
+    return _homophone(piece) if opens and closes and (follows or leads or alone) else None
+
+
+def _syllable(piece: Piece) -> _Atom | None:
+    sounds = sorted(syllables(piece.words[0]) & _SYLLABLES.keys())
+    return _ATOMS[_SYLLABLES[sounds[0]]] if sounds else None
+
+
+def _homophone(piece: Piece) -> _Atom | None:
+    return _ATOMS.get(language_data().homophones.get(piece.text, ""))
 
 
 @dataclass

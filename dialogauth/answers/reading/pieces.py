@@ -80,13 +80,6 @@ def nearest(pieces: Pieces, place: int, step: int, skip: Container[Cue | None]) 
     return pieces[place] if 0 <= place < len(pieces) else None
 
 
-def inside_unknown(pieces: Pieces, place: int, steps: Iterable[int] = (-1, 1)) -> bool:
-    """Whether a piece may be part of another word, as 黃 is of 黃大仙."""
-    return any(
-        other and other.unknown for step in steps for other in [touching(pieces, place, step)]
-    )
-
-
 def _longest_answer(words: Words, start: int, lexicons: Sequence[Lexicon]) -> Found | None:
     found = [answer for lexicon in lexicons if (answer := lexicon.find(words, start))]
     return max(found, key=lambda answer: answer.end, default=None)
@@ -95,13 +88,17 @@ def _longest_answer(words: Words, start: int, lexicons: Sequence[Lexicon]) -> Fo
 def _cue_at(
     words: Words, start: int, cues: CueTable, answers: Sequence[Found | None]
 ) -> tuple[Cue, int] | None:
-    """A cue may contain an answer (明白), but not take the start of one (係咪咪)."""
+    """A cue may hold an answer (明白), but not cut into one (係咪咪) or into a longer cue."""
     limit = len(words)
     while found := cues.find(words, start, limit):
         end = found[1]
-        if not any(
-            answer and answer.exact and answer.end > end for answer in answers[start + 1 : end]
-        ):
+        for place in range(start + 1, end):
+            answer, rival = answers[place], cues.find(words, place, len(words))
+            if (answer and answer.exact and answer.end > end) or (
+                rival and rival[1] - place > end - start
+            ):
+                break
+        else:
             return found
         limit = end - 1
     return None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dialogauth.answers.reading.cues import Cue
 from dialogauth.answers.reading.numerals import Numeral
-from dialogauth.answers.reading.pieces import Piece, Pieces, inside_unknown, touching
+from dialogauth.answers.reading.pieces import Piece, Pieces, touching
 
 _WITHIN_A_NUMBER = (Cue.HESITATION, Cue.JOINER)
 
@@ -44,5 +44,5 @@ def _incidental(pieces: Pieces, place: int) -> bool:
     return (
         (before is not None and before.cue is Cue.LABEL)
         or (after is not None and after.cue is Cue.UNIT)
-        or (common and inside_unknown(pieces, place, [1]))
+        or (common and after is not None and after.unknown)
     )

@@ -38,6 +38,7 @@ _RESPELLINGS = [
         ("^([^aeiouA-Z]+)(?:ie|y)$", r"\1I"),
         ("(?:ee|ie|ey|y)(?=s?$)|(?<=^[^aeiou])ea$", "i"),
         ("ee|ea(?!$)", "E"),
+        ("eo$", "io"),
         ("oah?$", "Oa"),
         ("oa|o[ewh]?$", "O"),
         ("oo|ew|ue$", "U"),
@@ -101,11 +102,12 @@ def _blur(sound: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _usual_readings(character: str) -> list[str]:
-    """The first, and its literary or spoken twin, as ping4 is of peng4."""
+    """The first two, unless the second is only a changed tone, as laam2 is of laam4."""
     import ToJyutping
 
     readings = ToJyutping.get_jyutping_candidates(character)[0][1][:2]
-    return [one for one in readings if (one[0], one[-2:]) == (readings[0][0], readings[0][-2:])]
+    changed = len(readings) == 2 and readings[1] in (readings[0][:-1] + tone for tone in "12")
+    return list(readings[:1] if changed else readings)
 
 
 @lru_cache(maxsize=4096)

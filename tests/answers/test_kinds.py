@@ -1,0 +1,154 @@
+"""Enrolling each kind of answer, and hearing it again."""
+
+import datetime
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dialogauth.answers.reading.spelling import spell_digits, spell_number
+from dialogauth.answers.reading.words import simplify
+from dialogauth.domain.errors import AmbiguousAnswer, BadInput
+from dialogauth.domain.evidence import Doubt
+from dialogauth.domain.questions import LANGUAGES, Kind
+from tests.support import dev_clips
+
+DATES = st.dates(datetime.date(1930, 1, 1), datetime.date(2029, 12, 31))
+DIGITS = st.text("0123456789", min_size=3, max_size=10)
+
+
+def ways(expected):
+    return [way for language in LANGUAGES for way in expected.spoken(language)]
+
+
+def assert_told_apart(expected, other):
+    for way in [expected.text, *ways(expected)]:
+        assert expected.judge(way) is True, way
+        assert other.judge(way) is False, way
+
+
+@given(DATES, st.integers(1, 300), st.sampled_from(["%d %B", "%Y-%m-%d"]))
+def test_a_date_matches_each_way_to_say_it_and_no_other_day(bank, date, days, form):
+    later = date + datetime.timedelta(days)
+    assert_told_apart(*(bank.expect("birthday", day.strftime(form)) for day in (date, later)))
+
+
+@given(DIGITS, st.data())
+def test_digits_match_each_way_to_say_them_and_not_with_one_changed(bank, digits, data):
+    place = data.draw(st.integers(0, len(digits) - 1))
+    other = digits[:place] + str((int(digits[place]) + 1) % 10) + digits[place + 1 :]
+    assert_told_apart(bank.expect("staff-id", digits), bank.expect("staff-id", other))
+    assert_told_apart(bank.expect_challenge(digits), bank.expect_challenge(other))
+
+
+@given(st.lists(st.integers(10, 99), min_size=2, max_size=4), st.sampled_from(LANGUAGES))
+def test_digits_may_be_read_in_pairs(bank, pairs, language):
+    expected = bank.expect("staff-id", "".join(map(str, pairs)))
+    assert expected.judge(", ".join(spell_number(str(pair), language) for pair in pairs)) is True
+
+
+@given(st.integers(0, 999), st.integers(1, 99))
+def test_a_number_matches_each_way_to_say_it_and_no_other(bank, number, step):
+    assert_told_apart(*(bank.expect("lucky-number", str(n)) for n in (number, number + step)))
+
+
+def test_every_way_to_give_a_choice_matches_it_and_not_the_next(bank):
+    for question in bank.questions.values():
+        if question.kind is Kind.CHOICE:
+            likeliest = next(iter(bank.likely_answers(question.id).shares))
+            names = [forms[0] for forms in bank.expect(question.id, likeliest).options("en")]
+            answers = [bank.expect(question.id, name) for name in names]
+            for expected, other in zip(answers, [*answers[1:], answers[0]], strict=True):
+                assert_told_apart(expected, other)
+
+
+@given(st.sampled_from(["pet-name", "birthday", "staff-id", "home-floor", "mtr-line"]), st.text())
+@settings(max_examples=300)
+def test_what_is_stored_reads_back_the_same(bank, question, typed):
+    with suppress(BadInput):
+        expected = bank.expect(question, typed)
+        assert bank.expect(question, expected.text).text == expected.text
+        assert expected.judge(expected.text) is True
+        assert 0 < expected.guessability <= 1
+
+
+def test_a_date_with_two_readings_is_asked_about(bank):
+    with pytest.raises(AmbiguousAnswer) as raised:
+        bank.expect("birthday", "03/04/91")
+    assert raised.value.readings == ("3 April 1991", "4 March 1991")
+
+
+def test_an_enrolled_year_has_to_be_said_and_is_worth_more(bank):
+    day, full = bank.expect("birthday", "23 July"), bank.expect("birthday", "23 July 1991")
+    assert full.judge("July 23rd") is full.judge("May 2nd") is Doubt.INCOMPLETE
+    assert day.judge("July 23rd, 1970") is True
+    assert full.guessability < day.guessability
+
+
+@pytest.mark.parametrize(
+    ("question", "typed"),
+    [
+        ("birthday", "31 February"),
+        ("birthday", "29 February 1991"),
+        ("birthday", "June"),
+        ("staff-id", "none"),
+        ("lucky-number", "3 or 4"),
+        ("lucky-number", "2.5"),
+        ("favourite-colour", "red or blue"),
+        ("favourite-colour", "I don't know"),
+        ("pet-name", " ?! "),
+        ("pet-name", "Mochi" * 50),
+    ],
+)
+def test_a_typed_answer_that_cannot_be_used_is_refused_without_repeating_it(bank, question, typed):
+    with pytest.raises(BadInput, match=question) as raised:
+        bank.expect(question, typed)
+    assert typed not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("question", "common", "rare"),
+    [
+        ("favourite-colour", "藍色", "teal"),
+        ("staff-id", "1234", "7391"),
+        ("staff-id", "1985", "7391"),
+        ("pet-name", "my dog was called Luckie", "Zorblat"),
+        ("lucky-number", "eight", "473"),
+        ("special-date", "十二月廿五號", "9 March"),
+    ],
+)
+def test_a_common_answer_is_worth_far_less_than_a_rare_one(bank, question, common, rare):
+    assert bank.expect(question, common).guessability > 3 * bank.expect(question, rare).guessability
+
+
+def test_an_answer_outside_the_vocabulary_is_judged_as_free_text(bank):
+    expected = bank.expect("favourite-colour", "vermilion")
+    assert expected.judge("My favourite colour is vermillion.") is True
+    assert expected.judge("Blue.") is False
+    assert bank.expect("favourite-drink", "goat milk").judge("Milk.") is False
+
+
+def test_a_challenge_is_the_digits_and_nothing_else(bank):
+    challenge = bank.expect_challenge("35724")
+    assert challenge.judge("Um, " + spell_digits("35724", "en")) is True
+    for heard in ("35721, no, 35724", "35724 or 35725", "my staff number is 35724", "357241"):
+        assert challenge.judge(heard) is False
+    assert challenge.judge("Thank you.") is Doubt.NO_ANSWER
+
+
+@pytest.mark.parametrize("word", ["no", "stop", "one", "right", "yes", "on", "唔知", "咪住先"])
+def test_a_cue_word_can_be_an_answer(bank, word):
+    expected = bank.expect("pet-name", word)
+    assert expected.judge(f"{word.capitalize()}.") is expected.judge(f"It's {word}") is True
+    assert expected.judge(f"Bed, {word}, cat.") is not True
+
+
+def test_real_cantonese_phrases_match_themselves_and_not_their_neighbours(bank, shared):
+    texts = {clip["text"] for clip in dev_clips(set="cantonese")}
+    phrases = sorted((text for text in texts if 2 <= len(text) <= 7), key=lambda text: text[1:])
+    assert len(phrases) > 100
+    for phrase, other in zip(phrases, phrases[7:], strict=False):
+        expected = bank.expect("pet-name", phrase)
+        assert expected.judge(simplify(phrase) + "。") is True, phrase
+        assert expected.judge(other) is not True, (phrase, other)
