@@ -1,7 +1,7 @@
 """Time the store's commands as it grows: `python benchmarks/store.py [RUNS]`.
 
 Each figure is a whole process on SQLite. Made-up users have a 20 kB voiceprint and a 2 kB
-recording; a login reads no recording.
+recording; a login reads no recording. The recogniser must be installed, though it is not loaded.
 """
 
 import os
@@ -20,19 +20,20 @@ from dialogauth.store.events import Entry
 from dialogauth.store.records import Account, Person
 from dialogauth.store.sealing import new_key
 
-# Counting, pinning and accepting are all that a login asks of the store.
+# As far as the first question. Unlocking then makes the same write as an acceptance.
 LOGIN = """
-from dialogauth.domain.evidence import Outcome
+from dialogauth.service.administration import unlock
 from dialogauth.service.authenticator import Authenticator
-login = Authenticator().login("user 0")
-login._attempt.finish(Outcome.ACCEPT, 2)
+authenticator = Authenticator()
+authenticator.login("user 0")
+unlock(authenticator.home, "user 0")
 """
 SIZES = {"small": (1, 0), "medium": (1000, 100_000), "large": (10_000, 1_000_000)}
 """Users and audit entries."""
 
 
 def fill(home: Home, users: int, entries: int) -> None:
-    secrets = {"staff-id": Secret("K7351902", 1e-4), "birthday": Secret("1984-03-27", 1e-3)}
+    secrets = {"staff-id": Secret("7351902", 1e-4), "birthday": Secret("1984-03-27", 1e-3)}
     with home.store.vault.writing(create=True) as tables:
         for number in range(users):
             user, now = f"user {number}", datetime.now(UTC)

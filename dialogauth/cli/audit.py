@@ -37,7 +37,7 @@ def _moment(text: str) -> datetime:
 )
 @click.option("--since", type=_moment, metavar="TIME", help="From this local date or time on.")
 @click.option("--before", type=_moment, metavar="TIME", help="Up to this local date or time.")
-@click.option("--last", type=click.IntRange(1, 10**12), metavar="N", help="Only the newest N.")
+@click.option("--last", type=click.IntRange(min=1), metavar="N", help="Only the newest N.")
 @click.option("--erase", is_flag=True, help="Erase the entries chosen by --user or --before.")
 @yes_option
 @json_option

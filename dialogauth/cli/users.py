@@ -156,14 +156,18 @@ def export(home: "Home", user: str, file: Path, passphrase_file: Path | None) ->
 @users.command("import", epilog="Example: dialogauth users import mei.export")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @_passphrase_option
+@click.option("--user", metavar="USER", help="Refuse a file that holds anyone else.")
 @click.option("--replace", is_flag=True, help="Overwrite a user of the same name.")
 @pass_home
-def import_(home: "Home", file: Path, passphrase_file: Path | None, replace: bool) -> None:
+def import_(
+    home: "Home", file: Path, passphrase_file: Path | None, user: str | None, replace: bool
+) -> None:
     """Add the user in a FILE that `users export` wrote."""
     from dialogauth.service.backup import import_user
 
-    user = import_user(home, file, _passphrase(passphrase_file, twice=False), replace=replace)
-    click.echo(f"Imported {user!r}.")
+    passphrase = _passphrase(passphrase_file, twice=False)
+    imported = import_user(home, file, passphrase, replace=replace, expected=user)
+    click.echo(f"Imported {imported!r}.")
 
 
 @users.command(epilog="Example: dialogauth users delete mei")

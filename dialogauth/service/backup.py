@@ -101,11 +101,16 @@ def export_user(home: Home, user: str, path: Path, passphrase: str) -> None:
     write_archive(path, "export", _encode(passphrase), [Part(person)])
 
 
-def import_user(home: Home, path: Path, passphrase: str, *, replace: bool) -> str:
+def import_user(
+    home: Home, path: Path, passphrase: str, *, replace: bool, expected: str | None = None
+) -> str:
+    """Whoever made the file chose the name in it, so a caller can say whom it expects."""
     people = [part.person for part in read_archive(path, "export", _encode(passphrase))]
     if len(people) != 1 or not (person := people[0]):
         raise BadInput(f"{path} does not hold exactly one user.")
     user = user_name(person.profile.user)
+    if expected is not None and user != user_name(expected):
+        raise BadInput(f"{path} holds {user!r}, not {expected!r}. Nothing was imported.")
     with home.store.vault.writing(create=True) as tables:
         if tables.has(user) and not replace:
             raise BadInput(f"{user!r} is already enrolled. Use --replace to overwrite them.")

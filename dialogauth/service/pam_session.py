@@ -71,7 +71,8 @@ def sound_launcher(user: str, variables: Mapping[str, str]) -> "Launch":
         "XDG_RUNTIME_DIR": f"/run/user/{account.pw_uid}",
         **variables,
     }
-    launch = partial(subprocess.Popen[bytes], env=environment)
+    popen: Launch = subprocess.Popen
+    launch = partial(popen, env=environment)
     if os.geteuid() != 0:
         return launch
     groups = os.getgrouplist(account.pw_name, account.pw_gid)

@@ -14,12 +14,6 @@ from dialogauth.store.records import Account
 from dialogauth.store.tables import Tables
 from dialogauth.store.vault import Vault
 
-_ENDINGS = {
-    Outcome.ACCEPT: Event.ACCEPTED,
-    Outcome.REJECT: Event.REJECTED,
-    Outcome.UNDECIDED: Event.ABANDONED,
-}
-
 
 class Attempt:
     """A spoken login. It stands as a failure until it is accepted, so a kill changes nothing."""
@@ -70,7 +64,8 @@ class Attempt:
                     # The time spent answering is no part of the wait.
                     account.logins = account.logins.restarted(tables.now)
                 tables.put_account(self._user, account)
-                tables.log(_ENDINGS[outcome], self._user, self._via, f"answers: {answers}")
+                event = Event.ACCEPTED if accepted else Event.REJECTED
+                tables.log(event, self._user, self._via, f"answers: {answers}")
                 return
         if accepted:
             raise refusal

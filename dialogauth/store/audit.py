@@ -1,21 +1,21 @@
 """Reading and erasing the audit trail, which may hold millions of entries."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated
 
 import msgspec
 
 from dialogauth.domain.errors import Unavailable
 from dialogauth.store.events import Entry, Event
+from dialogauth.store.lockout import Moment
 from dialogauth.store.names import user_name
 from dialogauth.store.tables import AUDIT_COLUMNS
 from dialogauth.store.vault import Vault
 
 _PAGE = 5000
-_YEAR_3000 = 32_503_680_000
-_Row = tuple[int, Annotated[float, msgspec.Meta(ge=0, le=_YEAR_3000)], str, str, str, str, str]
+_Row = tuple[int, Moment, str, str, str, str, str]
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def _start(vault: Vault, selection: Selection) -> int:
     where, values = _where(selection)
     query = f"SELECT id FROM audit WHERE {where} ORDER BY id DESC LIMIT 1 OFFSET ?"
     with vault.reading() as tables:
-        rows = tables.connection.run(query, *values, selection.last)
+        rows = tables.connection.run(query, *values, min(selection.last, sys.maxsize))
     return int(rows[0][0]) if rows else 0
 
 

@@ -14,7 +14,6 @@ class Event(StrEnum):
     STARTED = "started"
     ACCEPTED = "accepted"
     REJECTED = "rejected"
-    ABANDONED = "abandoned"
     REFUSED = "refused"
     CODE_ACCEPTED = "code-accepted"
     CODE_REJECTED = "code-rejected"

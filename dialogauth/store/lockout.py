@@ -1,6 +1,6 @@
 """How long to wait after too many failures."""
 
-from typing import Self
+from typing import Annotated, Self
 
 import msgspec
 
@@ -9,6 +9,9 @@ from dialogauth.domain.evidence import Seconds
 FREE_TRIES = 5
 FIRST_DELAY = 30
 LONGEST_DELAY = 24 * 3600
+_DOUBLINGS = LONGEST_DELAY.bit_length()
+Moment = Annotated[float, msgspec.Meta(ge=0, le=32_503_680_000)]
+"""Seconds since 1970, up to the year 3000. An imported record was written by someone else."""
 
 
 class Lockout(msgspec.Struct, frozen=True):
@@ -19,15 +22,15 @@ class Lockout(msgspec.Struct, frozen=True):
     """
 
     failures: int = 0
-    latest: float = 0.0
+    latest: Moment = 0.0
     """The latest time that the clock has shown at a failure."""
-    began: float = 0.0
+    began: Moment = 0.0
     """When the wait began by the present clock."""
 
     def wait(self, now: float) -> Seconds:
         if self.failures < FREE_TRIES:
             return 0
-        delay = min(FIRST_DELAY << (self.failures - FREE_TRIES), LONGEST_DELAY)
+        delay = min(FIRST_DELAY << min(self.failures - FREE_TRIES, _DOUBLINGS), LONGEST_DELAY)
         waited = now - (self.latest if now >= self.latest else min(self.began, now))
         return max(0, delay - waited)
 

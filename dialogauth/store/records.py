@@ -1,18 +1,21 @@
 """The shapes that are sealed into the store. Changing one changes the stored format."""
 
+from typing import Annotated
+
 import msgspec
 
 from dialogauth.domain.profile import EngineName, Profile, Recording
 from dialogauth.store import recovery
-from dialogauth.store.lockout import Lockout
+from dialogauth.store.lockout import Lockout, Moment
+from dialogauth.store.sealing import KEY_BYTES
 
 
 class Account(msgspec.Struct, kw_only=True):
     """The small record that a login changes. Nothing else of the user's opens without it."""
 
-    key: bytes
+    key: Annotated[bytes, msgspec.Meta(min_length=KEY_BYTES, max_length=KEY_BYTES)]
     """Seals this enrolment's profile and recordings, so erasing it erases them."""
-    enrolled_at: float
+    enrolled_at: Moment
     engine: EngineName
     """Repeated from the profile, so that listing users opens no voiceprint."""
     recordings: int = 0
@@ -22,7 +25,7 @@ class Account(msgspec.Struct, kw_only=True):
     codes: tuple[bytes, ...] = ()
     """Hashes of the recovery codes not yet used."""
     recoveries: Lockout = Lockout()
-    accepted_at: float | None = None
+    accepted_at: Moment | None = None
 
     def __repr__(self) -> str:
         return "Account(...)"
@@ -41,7 +44,6 @@ class Draft(msgspec.Struct, kw_only=True):
 
     key: bytes
     state: bytes = b""
-    saved_at: float = 0.0
     recordings: int = 0
 
     def __repr__(self) -> str:

@@ -79,7 +79,7 @@ class Store:
         user = user_name(user)
         with self.vault.writing(create=True) as tables:
             draft = tables.draft(user) or Draft(key=new_key())
-            draft.state, draft.saved_at = state, tables.now
+            draft.state = state
             tables.append_recordings(user, draft, new_recordings)
             tables.put_draft(user, draft)
 

@@ -1,5 +1,6 @@
 """`users`, `audit`, `backup` and `restore`, as an administrator types them."""
 
+import dataclasses
 import json
 import shlex
 import subprocess
@@ -13,7 +14,7 @@ from dialogauth.domain.evidence import Outcome
 from dialogauth.service.home import Home
 from dialogauth.store.events import Entry
 from tests.stores import ANSWERS, enrol, lock_out, sql, wait_of
-from tests.support import COMMAND, assert_one_line_error, run
+from tests.support import COMMAND, ROOT, assert_one_line_error, run
 
 
 @pytest.fixture
@@ -136,3 +137,16 @@ def test_a_long_trail_is_filtered_and_streamed(store):
     assert (len(head.stdout.splitlines()), head.stderr) == (3, "")
     assert "\x1b" not in head.stdout
     assert "60 entries" in output("audit", "--erase", *hour)
+
+
+def test_rebuild_mends_every_stale_voiceprint_past_a_damaged_user(store):
+    Home().change_settings(engine="gmm")
+    output("enrol", "sam", "--script", ROOT / "profiles" / "sam" / "enrol.toml")
+    good = store.profile("sam")
+    store.update(dataclasses.replace(good, fingerprint="an older model", voiceprint=b""))
+    sql(store, "DELETE FROM recordings WHERE name = 'mei'")
+    result = run("users", "rebuild", "--all")
+    assert (result.returncode, result.stdout) == (4, "Rebuilt 'sam' with gmm.\n")
+    assert "Skipped 'mei'" in result.stderr
+    assert store.profile("sam").fingerprint == good.fingerprint
+    assert len(store.profile("sam").voiceprint) == len(good.voiceprint)

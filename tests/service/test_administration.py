@@ -107,7 +107,7 @@ def test_the_trail_tells_the_whole_story_across_pages(either_home, either_store,
     monkeypatch.setattr(audit, "_PAGE", 2)
     code = enrol(either_store)[0]
     enrol(either_store, "ken")
-    for outcome in Outcome:
+    for outcome in (Outcome.ACCEPT, Outcome.REJECT):
         either_store.begin_attempt("mei", "login").finish(outcome, 3)
     either_store.redeem("mei", code, "login")
     administration.delete(either_home, "mei")
@@ -116,11 +116,11 @@ def test_the_trail_tells_the_whole_story_across_pages(either_home, either_store,
         return " ".join(entry.event for entry in entries_of(either_store, **selection))
 
     assert events(user="mei") == (
-        "enrolled started accepted started rejected started abandoned code-accepted deleted"
+        "enrolled started accepted started rejected code-accepted deleted"
     )
     assert events(events=("accepted", "rejected", "enrolled"), last=3) == (
         "enrolled accepted rejected"
     )
-    assert audit.erase(either_store.vault, Selection(user="mei")) == 9
+    assert audit.erase(either_store.vault, Selection(user="mei")) == 7
     assert audit.erase(either_store.vault, Selection()) == 1
     assert events() == "audit-erased audit-erased"
