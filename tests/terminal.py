@@ -16,7 +16,7 @@ from tests.support import COMMAND, dev_clips
 OWNER = "fsja"
 ANSWERS = {"staff-id": "482916", "old-phone": "9361"}
 _WORDINGS = {"staff number": ANSWERS["staff-id"], "phone": ANSWERS["old-phone"]}
-PATIENCE = 90
+PATIENCE = 45
 _CAN_SYNCHRONISE = "\x1b[?2026$p"
 
 

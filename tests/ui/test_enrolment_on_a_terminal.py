@@ -26,7 +26,9 @@ def pick(terminal, wording):
     terminal.wait_for("only you can answer")
     questions = [question.text["en"] for question in Home().bank.questions.values()]
     shown = terminal.wait_for(r" 1  (.*?\?)")[1]
-    order = questions[questions.index(shown) :]
+    answered = list(QUESTIONS)[: list(QUESTIONS).index(wording)]
+    rest = questions[questions.index(shown) :]
+    order = [text for text in rest if not any(done in text for done in answered)]
     place = next(place for place, text in enumerate(order) if wording in text)
     terminal.press("\x1b[B" * place + "\r")
     terminal.wait_for(rf"{wording}.*Hide what I type")
@@ -101,7 +103,7 @@ def test_record_gives_advice_and_writes_a_script_that_replays(microphone, codes,
     speaker = Speaker(OWNER)
     with start("record", "mei", tmp_path / "monday", "--plain") as terminal:
         terminal.wait_for("Listening")
-        terminal.speak(microphone, np.clip(speaker.digits("4") * 60, -1, 1))
+        terminal.speak(microphone, np.clip(speaker.digits("482") * 12, -1, 1))
         terminal.wait_for("too loud.*1  Record again.*for 1:")
         terminal.press("\r")
         for answer in (*ANSWERS.values(), None):
