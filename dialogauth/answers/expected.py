@@ -66,7 +66,7 @@ class Expected(ABC, Generic[Value]):
         """Ways to write the answer as a recogniser might, the likeliest first; never none."""
 
     def options(self, language: Language) -> Sequence[Sequence[str]]:
-        """For a choice, the ways to write each of its answers, the right one among them."""
+        """The ways to write each answer of a closed set, the same whichever was enrolled."""
         return []
 
     @abstractmethod

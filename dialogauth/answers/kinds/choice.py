@@ -92,6 +92,9 @@ def _is_faint(piece: Piece) -> bool:
 
 
 def _in_a_longer_word(pieces: Pieces, place: int) -> bool:
+    after = touching(pieces, place, 1)
+    if not pieces[place].exact and after and after.cue is Cue.FRAME and after.text != "嘅":
+        return True
     for step in (-1, 1):
         edge = place
         while (other := touching(pieces, edge, step)) and _is_faint(other):

@@ -42,7 +42,7 @@ class ExpectedDate(Expected[Date]):
 
     def _read(self, heard: str) -> Claims[Date]:
         pieces = read_numerals(cut(split_words(heard), self._topic.cues), MONTH_NAMES)
-        return weigh(mark_dates(drop_incidental(pieces)), past=self._topic.entry.past)
+        return weigh(mark_dates(drop_incidental(pieces, MONTH_NAMES)), past=self._topic.entry.past)
 
     def _compare(self, value: Date) -> Verdict:
         """A missing part is asked for whether or not the rest is right, so as to show nothing."""

@@ -12,13 +12,12 @@ from dialogauth.answers.reading.numerals import read_numerals
 from dialogauth.answers.reading.pieces import Piece, cut
 from dialogauth.answers.reading.quantities import drop_incidental
 from dialogauth.answers.reading.spelling import spell_digits
-from dialogauth.answers.reading.words import split_words, squash
+from dialogauth.answers.reading.words import split_words
 from dialogauth.answers.topic import Topic
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import Doubt, Probability, Verdict
 from dialogauth.domain.questions import Kind, Language
 
-_TYPED_CODE = re.compile(r"(?=.*\d)(?:[A-Z\d ()./-]+|[A-Za-z\d()./-]+)")
 _TRAILING_OFF = re.compile(r"(\.\.|…|[-—])\W{0,9}$")
 _PATTERN = re.compile(r"(..)\1+|(.)\2(.)\3|.0+|0+.")
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -32,10 +31,8 @@ class ExpectedDigits(Expected[str]):
 
     def __init__(self, topic: Topic, typed: str) -> None:
         self._topic = topic
-        self.text = squash(split_words(typed)).upper()
-        if not _TYPED_CODE.fullmatch(typed):
-            self.text = self._read(typed).sole or ""
-        if not self.text:
+        self.text = self._codes(typed, wanted="").sole or ""
+        if self._read(self.text).sole != self.text:
             raise topic.refusal("is not one string of digits", "Type one such as 4096 or K4096")
         self.guessability = max(topic.guessability(self.text), _chance(self.text))
 
@@ -55,8 +52,11 @@ class ExpectedDigits(Expected[str]):
         return _ways(self.text, language)
 
     def _read(self, heard: str) -> Claims[str]:
+        return self._codes(heard, self.text)
+
+    def _codes(self, heard: str, wanted: str) -> Claims[str]:
         pieces = read_letters(drop_incidental(_numerals(heard, self._topic.cues)))
-        return weigh(list(mark_codes(pieces, self.text)), past=self._topic.entry.past)
+        return weigh(list(mark_codes(pieces, wanted)), past=self._topic.entry.past)
 
     def _compare(self, value: str) -> Verdict:
         return same_code(value, self.text)

@@ -26,13 +26,16 @@ class ExpectedNumber(Expected[str]):
     def __init__(self, topic: Topic, typed: str) -> None:
         self._topic = topic
         self.text = self._read(typed).sole or ""
-        if not self.text.isdigit() or typed.startswith("-"):
+        if not self.text.isdecimal() or typed.startswith("-"):
             raise topic.refusal("is not one whole number", "Type one such as 12")
         small = int(self.text) < _SMALL
         self.guessability = max(topic.guessability(self.text), _SMALL_SHARE if small else 0)
 
     def spoken(self, language: Language) -> Sequence[str]:
         return _ways(int(self.text), language)
+
+    def options(self, language: Language) -> Sequence[Sequence[str]]:
+        return [_ways(number, language) for number in range(100)]
 
     def _read(self, heard: str) -> Claims[str]:
         pieces = drop_incidental(read_numerals(self._named_only(heard)))
@@ -50,7 +53,7 @@ class ExpectedNumber(Expected[str]):
             for piece in self._topic.cut(split_words(heard))
             for part in (
                 [Piece((word,)) for word in piece.words]
-                if piece.mention and (piece.text.isdigit() or not piece.exact)
+                if piece.mention and (piece.text.isdecimal() or not piece.exact)
                 else [piece]
             )
         ]
@@ -75,14 +78,15 @@ def _numbers(run: Pieces) -> Iterator[Piece]:
 
 def _value(breath: Pieces) -> str:
     digits = digits_of(breath)
-    if any(
-        piece.words[0].gap in (".", "/") or piece.text in ("point", "点") for piece in breath[1:]
-    ):
+    marks = {mark for piece in breath[1:] for mark in (piece.words[0].gap, piece.text)}
+    if marks & {".", "/", "point", "点"}:
         return f"(fraction {digits})"
     if len(breath) == 2 and all(piece.words[0].chinese and digits_of([piece]) for piece in breath):
         low, high = (int(digits_of([piece])) for piece in breath)
-        if low and high in (low + 1, low % 10 + 1, (low + 1) * 10):
-            # 兩三個 is "two or three".
+        if (low and high in (low + 1, low % 10 + 1, (low + 1) * 10)) or (
+            low >= _SMALL and not high
+        ):
+            # 兩三個 is "two or three", and 二十零 is "twenty-odd".
             return _VAGUE
     return digits.lstrip("0") or "0"
 
@@ -121,7 +125,7 @@ def _totalled(pieces: Pieces) -> Iterator[Piece]:
 
 
 def _is_count(pieces: Pieces, place: int) -> bool:
-    if not str(pieces[place].value).isdigit() and pieces[place].text != "no":
+    if not str(pieces[place].value).isdecimal() and pieces[place].text != "no":
         return False
     while (after := touching(pieces, place, 1)) and (after.cue is Cue.TOPIC or after.text == "个"):
         place += 1

@@ -116,7 +116,7 @@ class _Listener:
         elif Cue.DENIAL in cues and cues <= {*FRAMES, Cue.DENIAL, Cue.TURN, Cue.CONTRAST}:
             self._take_back()
         elsewhere = not self.past and cues & {Cue.FORMER, Cue.OTHERS} and Cue.PRESENT not in cues
-        if elsewhere or (Cue.COMPLAINT in cues and not cues & {Cue.REASON, Cue.STRESS}):
+        if elsewhere or (Cue.DISMISSAL in cues and not cues & {Cue.REASON, Cue.STRESS}):
             self.withdrawn |= any(piece.mention for piece in clause)
             return
         for piece in denied:

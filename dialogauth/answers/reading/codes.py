@@ -1,7 +1,6 @@
 """Finding strings of digits and letters in a sentence: "kay 4821", H R 零四五七."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from dialogauth.answers.reading.cues import Cue, language_data
 from dialogauth.answers.reading.numerals import Numeral, digits_of
@@ -11,6 +10,7 @@ from dialogauth.answers.reading.quantities import runs
 FRAGMENT = 3
 """Fewer characters than this are hardly ever a whole code."""
 _LONGEST_ACRONYM = 6
+_NEVER_LETTERS = frozenset(Cue) - {Cue.FRAME, Cue.NAMING}
 
 
 def read_letters(pieces: Pieces) -> list[Piece]:
@@ -31,7 +31,7 @@ def mark_codes(pieces: Pieces, wanted: str) -> Iterator[Piece]:
     """Make each string one mention. Where it can be read two ways, `wanted` decides."""
     before = None
     for run in runs(pieces):
-        if any(map(str.isdigit, digits_of(run))):
+        if any(map(str.isdecimal, digits_of(run))):
             ways = [digits_of(run), *_restarts(run)]
             if before and before.text == "oh":
                 ways.append("0" + ways[0])
@@ -51,13 +51,16 @@ def _restarts(run: Pieces) -> Iterator[str]:
     """The last part of a run, where all before it was that part again, or a false start."""
     groups = [digits_of([piece]) for piece in run]
     whole, start = "".join(groups), 0
-    for (group, _), piece in zip(pairwise(groups), run[1:], strict=True):
-        start += len(group)
-        last = whole[start:]
-        if piece.pause and start and len(last) >= FRAGMENT:
-            repeats = last * (start // len(last) + 1)
-            if repeats.startswith(whole[:start]):
-                yield last
+    last_breath = max((place for place, piece in enumerate(run) if piece.pause), default=0)
+    for place in range(1, len(run)):
+        start += len(groups[place - 1])
+        before, last = whole[:start], whole[start:]
+        if len(last) < FRAGMENT or not (run[place].pause or groups[place] == last):
+            continue
+        # "35, 3572" begins again, but "3, 3, 5, 7, 2" has a digit too many.
+        begun = place == last_breath and start > 1 and last.startswith(before)
+        if begun or before == last * (start // len(last) or 1):
+            yield last
 
 
 def _explains_letter(pieces: Pieces, place: int) -> bool:
@@ -77,17 +80,22 @@ def _letters(pieces: Pieces, place: int) -> str | None:
     glued = (before and before.mention and not word.gap) or (
         after and after.mention and not after.words[0].gap
     )
+    if glued:
+        return word.text
     letters = _letter_or_word(piece)
-    if piece.cue and not glued:
-        # "It's a 3572" and "3572 I think" hold no letter, but "A 3572" and "aitch are 35" do.
-        capital = word.written.isupper() and (after is None or after.mention)
-        spelled = capital or any(
-            other and _is_letter(other) and (not other.cue or len(other.text + piece.text) == 2)
-            for other in (before, after)
-        )
-        return letters if _is_letter(piece) and spelled else None
-    acronym = glued or word.written.isupper() or set(letters).isdisjoint("aeiouy")
-    return letters if len(letters) == 1 or (acronym and len(letters) <= _LONGEST_ACRONYM) else None
+    if piece.cue is None:
+        acronym = word.written.isupper() or set(letters).isdisjoint("aeiouy")
+        return letters if len(letters) <= (_LONGEST_ACRONYM if acronym else 1) else None
+    # "It's a 3572" and "3572 I think" hold no letter, but "IT 3572" and "aitch are 35" do.
+    shouted = before and before.cue and len(before.text) > 1 and before.words[0].written.isupper()
+    capitals = word.written.isupper() and not shouted and piece.cue not in _NEVER_LETTERS
+    if capitals and (after is None or after.mention):
+        return word.text
+    spelled = any(
+        other and _is_letter(other) and (not other.cue or len(other.text + piece.text) == 2)
+        for other in (before, after)
+    )
+    return letters if _is_letter(piece) and spelled else None
 
 
 def _letter_or_word(piece: Piece) -> str:

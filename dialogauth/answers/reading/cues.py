@@ -33,7 +33,7 @@ class Cue(StrEnum):
     CONTRAST = "contrast"
     REASON = "reason"
     ASIDE = "aside"
-    COMPLAINT = "complaint"
+    DISMISSAL = "dismissal"
     OTHERS = "others"
     FORMER = "former"
     PRESENT = "present"

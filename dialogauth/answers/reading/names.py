@@ -26,24 +26,40 @@ _DETERMINERS = ("a", "an", "the")
 
 def core(pieces: Pieces) -> tuple[Words, Pieces]:
     """Part "her name was Biscuit" or "Larkspur Road" into the name and what follows it."""
-    start, end = 0, len(pieces)
-    lead = next((place for place, piece in enumerate(pieces) if piece.cue not in _LEAD), end)
-    for place in range(min(lead, end - 1)):
-        piece = pieces[place]
-        opens = piece.cue is Cue.HESITATION or (piece.text in _DETERMINERS and lead < end)
-        if piece.cue in INTRODUCTIONS or (place == start and opens):
+    start = _name_start(pieces)
+    end = _name_end(pieces, start)
+    return words_of(pieces[start:end]), pieces[end:]
+
+
+def _name_start(pieces: Pieces) -> int:
+    start = 0
+    only_small_words = True
+    for place, piece in enumerate(pieces[:-1]):
+        if piece.cue in (Cue.DENIAL, Cue.NO_OR_NOT):
+            break
+        only_small_words &= piece.cue in _LEAD
+        # "My gecko was called" and "my favourite snack is" lead in, whatever the noun.
+        stressed = any(earlier.cue is Cue.STRESS for earlier in pieces[:place][-3:])
+        framed = pieces[0].cue in _LEAD and (stressed or piece.cue is Cue.CALLING)
+        opens = piece.cue is Cue.HESITATION or piece.text in _DETERMINERS
+        if (piece.cue in INTRODUCTIONS and (only_small_words or framed)) or (
+            place == start and opens
+        ):
             start = place + 1
-    tail = end
+    return start
+
+
+def _name_end(pieces: Pieces, start: int) -> int:
+    tail = len(pieces)
     while tail > start + 1 and pieces[tail - 1].cue in FRAMES | {Cue.SUFFIX}:
         tail -= 1
-    for place in range(tail, end):
-        piece = pieces[place]
-        rest = {later.cue for later in pieces[place:]}
-        explains = piece.cue in INTRODUCTIONS and place + 1 < end and pieces[place - 1].cue is None
-        if rest <= NOISES or piece.cue in (Cue.SUFFIX, Cue.TOPIC) or explains:
-            end = place
-            break
-    return words_of(pieces[start:end]), pieces[end:]
+    for place in range(tail, len(pieces)):
+        piece, rest = pieces[place], pieces[place + 1 :]
+        explains = piece.cue in INTRODUCTIONS and pieces[place - 1].cue is None
+        noises = all(later.cue in NOISES for later in (piece, *rest))
+        if noises or piece.cue in (Cue.SUFFIX, Cue.TOPIC) or (explains and rest):
+            return place
+    return len(pieces)
 
 
 def mark_names(pieces: Pieces, value_of: Callable[[Pieces, Pieces], str]) -> list[Piece]:

@@ -170,7 +170,7 @@ class _Parser:
             place = start + 2
         else:
             return None
-        if digit := self._next(place, _Part.SMALL, _Part.FIGURES):
+        if (digit := self._next(place, _Part.SMALL, _Part.FIGURES)) and not digit.ordinal:
             said = self._text(place) if digit.part is _Part.FIGURES else str(digit.value)
             return Numeral(said[0] * (atom.value - 1) + said), place + 1
         return None

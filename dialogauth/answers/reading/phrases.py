@@ -26,7 +26,7 @@ def spell_out(words: Words) -> list[Word]:
     """Write figures as words, since "5" and "five" are said alike."""
     spelled = []
     for place, word in enumerate(words):
-        if not word.text.isdigit():
+        if not word.text.isdecimal():
             spelled.append(word)
             continue
         chinese = any(other.chinese for other in words[max(place - 1, 0) : place + 2])

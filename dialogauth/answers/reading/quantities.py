@@ -1,11 +1,12 @@
 """Which numerals in a sentence belong together, and which are beside the point."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from dialogauth.answers.reading.cues import Cue
 from dialogauth.answers.reading.numerals import Numeral
 from dialogauth.answers.reading.pieces import Piece, Pieces, touching
 
+_ALSO_WORDS = ("one", "first", "second", "一")
 _WITHIN_A_NUMBER = (Cue.HESITATION, Cue.JOINER)
 
 
@@ -27,22 +28,25 @@ def runs(pieces: Pieces) -> Iterator[Pieces]:
         start = end
 
 
-def drop_incidental(pieces: Pieces) -> list[Piece]:
-    """Forget the numbers in "ten years", "flat 3" and 三文治."""
+def drop_incidental(pieces: Pieces, anchors: Container[str] = ()) -> list[Piece]:
+    """Forget the numbers in "ten years", "flat 3", "a hard one" and 三文治."""
     return [
-        Piece(piece.words, Cue.FRAME) if is_numeral(piece) and _incidental(pieces, place) else piece
+        Piece(piece.words, Cue.FRAME)
+        if is_numeral(piece) and _incidental(pieces, place, anchors)
+        else piece
         for place, piece in enumerate(pieces)
     ]
 
 
-def _incidental(pieces: Pieces, place: int) -> bool:
+def _incidental(pieces: Pieces, place: int, anchors: Container[str]) -> bool:
     before, after = touching(pieces, place, -1), touching(pieces, place, 1)
-    if is_numeral(before) or is_numeral(after):
+    if any(other and (is_numeral(other) or other.text in anchors) for other in (before, after)):
         return False
     text = pieces[place].text
-    common = text in ("one", "first", "second") or (len(text) == 1 and not text.isascii())
+    common = text in _ALSO_WORDS or (len(text) == 1 and not text.isascii())
     return (
         (before is not None and before.cue is Cue.LABEL)
         or (after is not None and after.cue is Cue.UNIT)
         or (common and after is not None and after.unknown)
+        or (text in _ALSO_WORDS and before is not None and before.unknown)
     )

@@ -9,6 +9,12 @@ from dialogauth.answers.reading.cues import language_data
 from dialogauth.answers.reading.words import Word, Words, squash
 
 _CONSONANT = "[bdfgjklmnprstvz]"
+
+
+def _lengthen(found: re.Match[str]) -> str:
+    return found[1] + found[2].upper()
+
+
 # Soundex and Metaphone drop vowels, so that Bella would pass for Billy. These rules keep them.
 # A capital is a long vowel or a digraph.
 _RESPELLINGS = [
@@ -34,7 +40,9 @@ _RESPELLINGS = [
         ("dg(?=e)", "jj"),
         (f"oe({_CONSONANT})e$", r"E\1i"),
         ("eigh|a[iy]|(?<=^gr)ey", "A"),
-        ("igh|ye$", "I"),
+        ("oy", "Y"),
+        ("(?<=n)g(?=e)", "j"),
+        (f"igh|ye$|(?<=^[^aeiou])[iy](?={_CONSONANT}ey$)", "I"),
         ("^([^aeiouA-Z]+)(?:ie|y)$", r"\1I"),
         ("(?:ee|ie|ey|y)(?=s?$)|(?<=^[^aeiou])ea$", "i"),
         ("ee|ea(?!$)", "E"),
@@ -43,7 +51,11 @@ _RESPELLINGS = [
         ("oa|o[ewh]?$", "O"),
         ("oo|ew|ue$", "U"),
         ("(?<=[^aeiou])y(?![aeiou])", "i"),
-        (f"(?<![aeiou])([aeiou])({_CONSONANT})e(?=s?$)", lambda m: m[1].upper() + m[2]),
+        (f"(^|[^aeiou])([aeiou])(?={_CONSONANT}es?$)", _lengthen),
+        (f"(?<=[AEIOU]{_CONSONANT})e(?=s?$)", ""),
+        # One consonant leaves the vowel long, so Tiger is not Tigger, nor Katie Catty.
+        (f"^([^aeiouAEIOU]+)([aou](?={_CONSONANT}i$)|[aiou](?={_CONSONANT}er$))", _lengthen),
+        ("(?<=[aeiou][lnrs][lmnst])e$", ""),
         ("(?<=...)(?:ou|[aeou])r$", "er"),
         ("(?<=..[^aeiou])(?:le|el|al)$", "l"),
         ("(?<=[aeiou])h$", ""),
@@ -51,6 +63,7 @@ _RESPELLINGS = [
         (r"(.)\1+", r"\1"),
     )
 ]
+_TWIN = re.compile(r"(aa?|[ei])(?=ng|k)|\d")
 _UNSTRESSED = re.compile("[aeiou]")
 _LONG_WORD = 7
 
@@ -69,7 +82,7 @@ def key(spelling: str) -> str:
     """Respell an English word as it sounds."""
     spelling = language_data().homophones.get(spelling, spelling)
     for pattern, sound in _RESPELLINGS:
-        spelling = pattern.sub(sound, spelling)  # type: ignore[call-overload]
+        spelling = pattern.sub(sound, spelling)
     return spelling
 
 
@@ -102,12 +115,16 @@ def _blur(sound: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _usual_readings(character: str) -> list[str]:
-    """The first two, unless the second is only a changed tone, as laam2 is of laam4."""
+    """The first, and its literary or spoken twin, as ming4 is of meng2."""
     import ToJyutping
 
-    readings = ToJyutping.get_jyutping_candidates(character)[0][1][:2]
-    changed = len(readings) == 2 and readings[1] in (readings[0][:-1] + tone for tone in "12")
-    return list(readings[:1] if changed else readings)
+    readings = ToJyutping.get_jyutping_candidates(character)[0][1]
+    twins = [
+        other
+        for other in readings[1:2]
+        if other[:-1] != readings[0][:-1] and _TWIN.sub("_", other) == _TWIN.sub("_", readings[0])
+    ]
+    return [*readings[:1], *twins]
 
 
 @lru_cache(maxsize=4096)

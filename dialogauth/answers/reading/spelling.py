@@ -17,13 +17,13 @@ CHINESE_DIGITS = "零一二三四五六七八九"
 def spell_digits(digits: str, language: Language) -> str:
     """One by one. Letters stay as they are."""
     if language == "yue":
-        return "".join(CHINESE_DIGITS[int(one)] if one.isdigit() else one for one in digits)
-    return " ".join(CARDINALS[int(one)] if one.isdigit() else one for one in digits)
+        return "".join(CHINESE_DIGITS[int(one)] if one.isdecimal() else one for one in digits)
+    return " ".join(CARDINALS[int(one)] if one.isdecimal() else one for one in digits)
 
 
 def spell_number(digits: str, language: Language) -> str:
     """As a quantity below a hundred, and otherwise one by one."""
-    if len(digits) != 2 or not digits.isdigit() or digits[0] == "0":
+    if len(digits) != 2 or not digits.isdecimal() or digits[0] == "0":
         return spell_digits(digits, language)
     tens, unit = divmod(int(digits), 10)
     if language == "yue":

@@ -91,7 +91,7 @@ def _is_pause(before: str, gap: str, after: str) -> bool:
         return _PAUSE.search(gap) is not None or gap.isspace()
     if gap == "." and not has_chinese(before + after):
         return False
-    if gap == "," and before.isdigit() and after.isdigit() and len(after) == 3 >= len(before):
+    if gap == "," and before.isdecimal() and after.isdecimal() and len(after) == 3 >= len(before):
         return False
     return _PAUSE.search(gap) is not None and not (gap == ". " and before in _ABBREVIATIONS)
 
