@@ -51,9 +51,12 @@ class Terminal:
         self.child.close(force=True)
 
     @property
+    def cells(self):
+        return [[self._screen.buffer[y][x] for x in range(80)] for y in range(24)]
+
+    @property
     def screen(self):
-        rows = (self._screen.buffer[row] for row in range(24))
-        return "\n".join("".join(row[x].data for x in range(80)).rstrip() for row in rows)
+        return "\n".join("".join(cell.data for cell in row).rstrip() for row in self.cells)
 
     def read(self, seconds=0.02):
         """Take in what has been written. False once the program has ended."""

@@ -103,7 +103,7 @@ class EnrolmentFlow:
                 case "pick":
                     return self._pick((*step.others, step.question))
                 case _:
-                    self._hidden = not self._hidden
+                    self._hidden, problem = not self._hidden, ""
         return None
 
     def _enter(self, text: str) -> str:

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+_MOST_SHOWN = 100
+"""Characters of a transcript, so that the choices stay on the screen."""
+
 
 class Interrupted(Exception):
     """One of the page's own keys was pressed in place of an answer."""
@@ -67,7 +70,7 @@ class Booth:
             menu=words.labels("review", choices[0], "listen", *choices[1:]),
         )
         if advice and reveal and take.heard:
-            verdict = replace(verdict, detail=words("review.heard", text=take.heard))
+            verdict = replace(verdict, detail=words("review.heard", text=take.heard[:_MOST_SHOWN]))
         while (reply := ask(self.front, verdict)) == "listen":
             try:
                 self._play(page, take)
