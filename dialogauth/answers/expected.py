@@ -40,6 +40,8 @@ class Claims(Generic[Value]):
 
 class Expected(ABC, Generic[Value]):
     kind: ClassVar[Kind]
+    on_screen: ClassVar[bool] = False
+    """Whether the answer is shown to the speaker, and so is no secret."""
     text: str
     """A form to store, which `Bank.expect` reads back to the same meaning."""
     guessability: Probability

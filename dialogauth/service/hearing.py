@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from dialogauth.answers.hearing.listener import Listener
 
 DEFAULT_RECOGNISER = "openai/whisper-small"
-_FORMAT = 1
+_FORMAT = 2
 """Raised when conversion changes, so that a model in an older form is never loaded."""
 
 
@@ -38,7 +38,7 @@ class Recogniser:
                 f"The recogniser {self.folder} is {state}. Run `dialogauth models fetch`."
             )
 
-    def install(self, other_models: Path | None = None) -> None:
+    def install(self, source: Path | None = None) -> None:
         """Unless it is intact, convert its checkpoint, or copy it from another model folder."""
         if is_intact(self.folder, hashed=True):
             return
@@ -46,13 +46,13 @@ class Recogniser:
             if is_intact(self.folder, hashed=True):  # Another process got here first.
                 return
             made = draft / "made"
-            if other_models is None:
+            if source is None:
                 self._convert(self._checkpoint(draft), made)
-            elif is_intact(other_models / self.folder.name, hashed=True):
-                shutil.copytree(other_models / self.folder.name, made)
+            elif is_intact(source / self.folder.name, hashed=True):
+                shutil.copytree(source / self.folder.name, made)
             else:
                 raise BadInput(
-                    f"{other_models} holds no intact copy of {self.name}. "
+                    f"{source} holds no intact copy of {self.name}. "
                     "Fill it with `dialogauth models fetch --models DIR` on a connected machine."
                 )
             shutil.rmtree(self.folder, ignore_errors=True)
@@ -101,6 +101,13 @@ class Recogniser:
 
 def chosen_recogniser(home: Home) -> Recogniser:
     return Recogniser(home, home.settings.recogniser or DEFAULT_RECOGNISER)
+
+
+def choose_recogniser(home: Home, name: str) -> None:
+    """Change the setting only once the checkpoint works, so that logins go on working."""
+    name = str(Path(name).absolute()) if name and Path(name).is_dir() else name
+    Recogniser(home, name).install()
+    home.change_settings(recogniser=name)
 
 
 def require_recogniser(home: Home) -> None:

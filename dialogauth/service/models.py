@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from dialogauth.domain.errors import BadInput, Unavailable
+from dialogauth.domain.errors import Unavailable
 from dialogauth.domain.profile import EngineName
 from dialogauth.service.hearing import chosen_recogniser
 from dialogauth.service.home import Home
@@ -44,33 +44,44 @@ def list_models(home: Home, *, verify: bool) -> list[Model]:
     ]
 
 
+def install_models(home: Home, notify: Callable[[str], None], source: Path | None = None) -> None:
+    """Mend or fetch both models. The speaker model is optional, so its lack is only reported."""
+    chosen_recogniser(home).install(source)
+    if home.settings.engine == "gmm":
+        return
+    try:
+        _install_speaker_model(home, source)
+    except Unavailable as error:
+        notify(f"Only the gmm engine can be used, without the neural speaker model: {error}")
+
+
 def engine_for_enrolment(home: Home, notify: Callable[[str], None]) -> EngineName:
     if home.settings.engine == "gmm":
         return "gmm"
     try:
         if not (home.models / MODEL_FILE).exists():
-            install_speaker_model(home)
+            _install_speaker_model(home)
     except (Unavailable, OSError) as error:
         notify(f"Using the gmm engine, without the neural speaker model: {error}")
         return "gmm"
     return "gmm+neural"
 
 
-def install_speaker_model(home: Home, other_models: Path | None = None) -> None:
+def _install_speaker_model(home: Home, source: Path | None = None) -> None:
     """Unless it works, download it, or copy it from another model folder."""
     if _speaker_model_works(home.models):
         return
     with workshop(home.models) as draft:
         if _speaker_model_works(home.models):  # Another process got here first.
             return
-        if other_models is None:
+        if source is None:
             download(_REPOSITORY, _PUBLISHED_FILE, draft / MODEL_FILE, _REVISION)
             if sha256(draft / MODEL_FILE) != _SHA256:
                 raise Unavailable(f"The file from {_REPOSITORY} does not have its published hash.")
-        elif _speaker_model_works(other_models):
-            shutil.copyfile(other_models / MODEL_FILE, draft / MODEL_FILE)
+        elif _speaker_model_works(source):
+            shutil.copyfile(source / MODEL_FILE, draft / MODEL_FILE)
         else:
-            raise BadInput(f"{other_models} holds no working {MODEL_FILE}.")
+            raise Unavailable(f"{source} holds no working {MODEL_FILE}.")
         (draft / MODEL_FILE).replace(home.models / MODEL_FILE)
 
 

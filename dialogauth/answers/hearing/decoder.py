@@ -8,6 +8,8 @@ from onnxruntime import InferenceSession
 
 Tokens = tuple[int, ...]
 Floats = NDArray[np.float32]
+Sound = Mapping[str, Floats]
+"""What the encoder made of a recording."""
 
 _UNSEEN = -1e9
 
@@ -18,9 +20,13 @@ class Decoder:
     Each token of the tree goes through the network once, and attends only to its ancestors.
     """
 
-    def __init__(self, network: InferenceSession, sound: Mapping[str, Floats]) -> None:
+    def __init__(self, network: InferenceSession, sound: Sound) -> None:
         self._network, self._sound = network, sound
-        self._past = {name.replace("sound", "past"): part[:, :, :0] for name, part in sound.items()}
+        self._past = {
+            name.replace("sound", "past"): part[:, :, :0]
+            for name, part in sound.items()
+            if not name.endswith("bias")
+        }
         self._size = 0
         self._paths: dict[Tokens, list[int]] = {(): []}
         self._next: dict[Tokens, Floats] = {}
@@ -30,6 +36,15 @@ class Decoder:
         if wanted := [each for each in dict.fromkeys(beginnings) if each not in self._next]:
             self._next.update(zip(wanted, self._run(wanted), strict=True))
         return [self._next[each] for each in beginnings]
+
+    def ceiling(self, opening: Tokens, tokens: Tokens) -> float:
+        """The log probability of as many of the tokens as is known without further work."""
+        total = 0.0
+        for length, token in enumerate(tokens):
+            if (odds := self._next.get(opening + tokens[:length])) is None:
+                break
+            total += float(odds[token])
+        return total
 
     def _run(self, wanted: Sequence[Tokens]) -> Floats:
         new = set(wanted)

@@ -12,18 +12,20 @@ FRAMES_PER_SECOND = 100
 _HOP = RATE // FRAMES_PER_SECOND
 _WIDTH = 400
 _DECADES_KEPT = 8
+_USUAL_PEAK, _FAINTEST_PEAK = 1, -2
 
 
 def log_mel(samples: Samples, bands: int, frames: int) -> NDArray[np.float32]:
     """Give `frames` frames, shaped (bands, frames), with silence after the samples."""
-    sound = np.pad(samples, (0, frames * _HOP - len(samples)))
+    sound = np.pad(samples, (0, frames * _HOP))[: frames * _HOP]
     pieces = sliding_window_view(np.pad(sound, _WIDTH // 2, "reflect"), _WIDTH)[::_HOP][:frames]
     window = np.hanning(_WIDTH + 1)[:-1].astype(np.float32)
     power = np.abs(np.fft.rfft(pieces * window)) ** 2
     # A matrix product would wake BLAS threads, which then spin on the recogniser's cores.
     decades = np.log10(np.maximum(np.einsum("bk,fk->bf", _filters(bands), power), 1e-10))
-    scaled = (np.maximum(decades, decades.max() - _DECADES_KEPT) + 4) / 4
-    return np.ascontiguousarray(scaled, np.float32)
+    # Silence then has the same value after any recording, however loud.
+    under_peak = np.maximum(decades - max(decades.max(), _FAINTEST_PEAK), -_DECADES_KEPT)
+    return np.ascontiguousarray((under_peak + _USUAL_PEAK + 4) / 4, np.float32)
 
 
 @cache

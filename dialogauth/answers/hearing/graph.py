@@ -1,6 +1,7 @@
 """Writing an ONNX graph, with its weights streamed to a file beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 Floats = NDArray[np.float32]
+Operand = str | NDArray[Any]
+"""The name of a value, or a constant. An empty name leaves an optional input out."""
 INTEGER = onnx.TensorProto.INT64
 FLOAT = onnx.TensorProto.FLOAT
 
@@ -37,7 +40,7 @@ class Graph:
     def node(
         self,
         operator: str,
-        *inputs: str | NDArray[Any],
+        *inputs: Operand,
         outputs: Sequence[str] = (),
         **attributes: Any,
     ) -> str:
@@ -94,6 +97,14 @@ class Graph:
                 tensor.external_data.add(key=key, value=str(entry))
         self._graph.initializer.append(tensor)
         return name
+
+
+@contextmanager
+def graph_in(path: Path) -> Iterator[Graph]:
+    with path.with_suffix(".weights").open("wb") as weights:
+        graph = Graph(weights)
+        yield graph
+    graph.save(path)
 
 
 def _in_eight_bits(values: Floats) -> tuple[Floats, Floats]:

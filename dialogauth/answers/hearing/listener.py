@@ -1,40 +1,70 @@
-"""Judging an answer from its sound."""
+"""From speech to a verdict on what was said."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from dialogauth.answers.expected import Expected
+from dialogauth.answers.hearing import syllables
+from dialogauth.answers.hearing.check import Check
+from dialogauth.answers.hearing.prior import Prior
+from dialogauth.answers.hearing.transcription import Nats, Reading, Transcriber
 from dialogauth.answers.hearing.whisper import LONGEST_WINDOW, Whisper
 from dialogauth.audio.quality import Speech
+from dialogauth.audio.utterance import RATE, Samples
 from dialogauth.domain.evidence import Doubt, Verdict
 from dialogauth.domain.questions import Language
+
+_PERHAPS_NO_SPEECH = 0.6
+_FAINT_EVIDENCE: Nats = 3.0
 
 
 @dataclass(frozen=True)
 class Heard:
     verdict: Verdict
-    text: str = field(repr=False)
-    language: Language
+    text: str = field(default="", repr=False)
+    language: Language = "en"
 
 
 class Listener:
+    """May be shared between threads."""
+
     def __init__(self, whisper: Whisper) -> None:
         self._whisper = whisper
+        self._prior = Prior(whisper)
 
     def hear(self, speech: Speech, expected: Expected[Any]) -> Heard:
-        if speech.seconds > LONGEST_WINDOW:
-            return Heard(Doubt.TOO_LONG, "", "en")
-        whisper = self._whisper
-        decoder = whisper.listen(speech.samples)
-        (odds,) = decoder.after([(whisper.start,)])
-        language = max(whisper.openings, key=lambda each: odds[whisper.openings[each][1]])
-        opening = whisper.openings[language]
-        said: tuple[int, ...] = ()
-        while len(said) < 10 + 8 * speech.seconds:
-            (odds,) = decoder.after([opening + said])
-            token = int((odds[: whisper.end + 1] + whisper.barred).argmax())
-            if token == whisper.end:
-                break
-            said += (token,)
-        text = whisper.text(said).strip()
-        return Heard(expected.judge(text), text, language)
+        return self.attend(speech)(expected)
+
+    def attend(self, speech: Speech) -> Callable[[Expected[Any]], Heard]:
+        """Transcribe once, to judge against any number of expected answers."""
+        if round(speech.seconds, 1) > LONGEST_WINDOW:
+            return lambda _: Heard(Doubt.TOO_LONG)
+        transcriber, readings = self._transcribe(speech.samples)
+        if not readings:
+            return lambda _: Heard(Doubt.NO_SPEECH)
+        best = readings[0]
+        if len(syllables.in_sound(speech.samples)) > syllables.in_text(best.text):
+            # Whisper sometimes drops items from a list. Heard one by one, they come back.
+            pieces = (
+                self._transcribe(piece)[1] for piece in syllables.split_at_pauses(speech.samples)
+            )
+            apart = " ".join(readings[0].text for readings in pieces if readings)
+            if syllables.says_less(best.text, apart):
+                return lambda _: Heard(Doubt.HEDGE, apart, best.language)
+
+        def judge(expected: Expected[Any]) -> Heard:
+            reading, verdict = Check(expected, readings, transcriber, self._prior).settle()
+            return Heard(verdict, reading.text, reading.language)
+
+        return judge
+
+    def _transcribe(self, samples: Samples) -> tuple[Transcriber, list[Reading]]:
+        """Give no readings where Whisper doubts that anyone spoke, and is only guessing."""
+        transcriber = Transcriber(self._whisper, self._whisper.encode(samples))
+        readings = transcriber.readings(len(samples) / RATE)
+        if readings and transcriber.no_speech > _PERHAPS_NO_SPEECH:
+            best = readings[0]
+            if best.score - self._prior.of(best.text, best.language) < _FAINT_EVIDENCE:
+                return transcriber, []
+        return transcriber, readings

@@ -9,32 +9,41 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from dialogauth.answers.hearing.decoder import Decoder, Tokens
+from dialogauth.answers.hearing.decoder import Decoder, Sound, Tokens
 from dialogauth.answers.hearing.features import FRAMES_PER_SECOND, log_mel
 from dialogauth.audio.utterance import RATE, Samples
 from dialogauth.domain.evidence import Seconds
 from dialogauth.domain.questions import Language
 
 LONGEST_WINDOW: Seconds = 30
-_SHORTEST_WINDOW: Seconds = 6
-_SILENCE_AFTER: Seconds = 2
+_SILENCE_AFTER: Seconds = 0.2
 _MOST_THREADS = 4
+CANTONESE_CONTEXT = "佢唔喺度,我哋嘅"
+"""After words in written Cantonese, Whisper writes what it hears and does not translate it into
+standard Chinese. They are the same for every question, and they answer none."""
 
 
 class Whisper:
     def __init__(self, folder: Path, threads: int | None = None) -> None:
-        threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
-        self._encoder = _network(folder / "encoder.onnx", threads)
-        self._decoder = _network(folder / "decoder.onnx", threads)
+        self._encoder = open_network(folder / "encoder.onnx", threads)
+        self._decoder = open_network(folder / "decoder.onnx", threads)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
         self._bands = json.loads((folder / "config.json").read_bytes())["num_mel_bins"]
         generation = json.loads((folder / "generation_config.json").read_bytes())
         self.start, self.end = self.tokens("<|startoftranscript|><|endoftext|>")
         # Only the large-v3 models have a token for Cantonese.
         chinese = "yue" if "<|yue|>" in generation["lang_to_id"] else "zh"
+        self.tags: dict[Language, int] = {
+            "en": self.tokens("<|en|>")[0],
+            "yue": self.tokens(f"<|{chinese}|>")[0],
+        }
+        # "No speech" is the token before "no timestamps"; its name differs between checkpoints.
+        self.no_speech = self.tokens("<|notimestamps|>")[0] - 1
+        task = self.tokens("<|transcribe|><|notimestamps|>")
+        context = self.tokens(f"<|startofprev|>{CANTONESE_CONTEXT}")
         self.openings: dict[Language, Tokens] = {
-            "en": self.tokens("<|startoftranscript|><|en|><|transcribe|><|notimestamps|>"),
-            "yue": self.tokens(f"<|startoftranscript|><|{chinese}|><|transcribe|><|notimestamps|>"),
+            "en": (self.start, self.tags["en"], *task),
+            "yue": (*context, self.start, self.tags["yue"], *task),
         }
         self.barred: NDArray[np.float32] = np.zeros(self.end + 1, np.float32)
         self.barred[[id_ for id_ in generation["suppress_tokens"] if id_ < self.end]] = -np.inf
@@ -45,18 +54,24 @@ class Whisper:
     def text(self, tokens: Tokens) -> str:
         return self._tokenizer.decode(list(tokens))
 
-    def listen(self, samples: Samples) -> Decoder:
-        seconds = np.clip(len(samples) / RATE + _SILENCE_AFTER, _SHORTEST_WINDOW, LONGEST_WINDOW)
-        places = np.arange(int(seconds * FRAMES_PER_SECOND / 2))
-        mel = log_mel(samples, self._bands, 2 * len(places))
-        names = [output.name for output in self._encoder.get_outputs()]
-        sound = self._encoder.run(names, {"mel": mel[None], "places": places})
-        return Decoder(self._decoder, dict(zip(names, sound, strict=True)))
+    def encode(self, samples: Samples) -> Sound:
+        return encode(self._encoder, samples, self._bands)
+
+    def decoder(self, sound: Sound) -> Decoder:
+        return Decoder(self._decoder, sound)
 
 
-def _network(path: Path, threads: int) -> onnxruntime.InferenceSession:
+def encode(encoder: onnxruntime.InferenceSession, samples: Samples, bands: int) -> Sound:
+    seconds = min(len(samples) / RATE + _SILENCE_AFTER, LONGEST_WINDOW)
+    places = np.arange(int(seconds * FRAMES_PER_SECOND / 2))
+    mel = log_mel(samples, bands, 2 * len(places))
+    names = [output.name for output in encoder.get_outputs()]
+    return dict(zip(names, encoder.run(names, {"mel": mel[None], "places": places}), strict=True))
+
+
+def open_network(path: Path, threads: int | None = None) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
     options.log_severity_level = 4
     # Every call has another shape, so a remembered layout would only hold memory.
     options.enable_mem_pattern = False

@@ -64,6 +64,7 @@ class ExpectedDigits(Expected[str]):
 
 class ExpectedChallenge(Expected[str]):
     kind = Kind.DIGITS
+    on_screen = True
 
     def __init__(self, digits: str) -> None:
         if not re.fullmatch("[0-9]{1,20}", digits):
@@ -86,7 +87,7 @@ class ExpectedChallenge(Expected[str]):
         return Claims(said, len(said), hedged=bool(said) and more)
 
     def _compare(self, value: str) -> Verdict:
-        return value == self.text
+        return Doubt.INCOMPLETE if len(value) < len(self.text) else value == self.text
 
 
 def _numerals(heard: str, cues: CueTable) -> list[Piece]:

@@ -1,0 +1,143 @@
+"""What Whisper makes of a recording, knowing nothing of the answer."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from dialogauth.answers.hearing.decoder import Sound, Tokens
+from dialogauth.answers.hearing.whisper import CANTONESE_CONTEXT, Whisper
+from dialogauth.domain.evidence import Probability, Seconds
+from dialogauth.domain.questions import Language
+
+Nats = float
+"""A natural-log probability, or a difference of two."""
+Text = tuple[str, Language]
+
+_WIDTH = 3
+_BEAM: Nats = 3.0
+"""How far a text may fall behind the best in its own language."""
+_OTHER_LANGUAGE: Nats = 12.0
+"""How far a language may fall behind the best finished text."""
+_UNLIKELY_LANGUAGE: Nats = -4.0
+_TRUST_IN_LANGUAGE = 0.7
+_CANTONESE_BONUS: Nats = 1.5
+"""Whisper takes a short Cantonese answer for English far more often than the reverse."""
+_TOKENS_PER_SECOND = 12
+_MOST_TOKENS = 224
+_LOOP_TOKENS, _LOOP_TURNS = 24, 3
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str = field(repr=False)
+    language: Language
+    score: Nats
+
+
+class _Path(NamedTuple):
+    score: Nats
+    language: Language
+    tokens: Tokens
+
+
+class Transcriber:
+    """Reads one recording."""
+
+    def __init__(self, whisper: Whisper, sound: Sound) -> None:
+        self._whisper, self._decoder = whisper, whisper.decoder(sound)
+        first, *_ = self._decoder.after([(whisper.start,), *whisper.openings.values()])
+        self.no_speech: Probability = float(np.exp(first[whisper.no_speech]))
+        odds = {language: float(first[tag]) for language, tag in whisper.tags.items()}
+        odds["yue"] += _CANTONESE_BONUS
+        likeliest = max(odds.values())
+        self.languages: dict[Language, Nats] = {
+            language: (score - likeliest) * _TRUST_IN_LANGUAGE for language, score in odds.items()
+        }
+
+    def readings(self, seconds: Seconds) -> list[Reading]:
+        """The likeliest texts, best first."""
+        paths = [
+            _Path(score, language, ())
+            for language, score in self.languages.items()
+            if score > _UNLIKELY_LANGUAGE
+        ]
+        finished: list[_Path] = []
+        for _ in range(min(int(_TOKENS_PER_SECOND * (seconds + 1)), _MOST_TOKENS)):
+            longer = sorted(self._extend(paths), reverse=True)
+            finished += [path for path in longer if path.tokens[-1] == self._whisper.end]
+            if not (paths := self._worth_following(longer, finished)):
+                break
+        readings = (
+            Reading(self._whisper.text(path.tokens).strip(), path.language, path.score)
+            for path in sorted(finished, reverse=True)
+        )
+        # Over noise, Whisper says nothing, or echoes its context.
+        return [reading for reading in readings if reading.text not in CANTONESE_CONTEXT]
+
+    def _extend(self, paths: Sequence[_Path]) -> Iterator[_Path]:
+        whisper = self._whisper
+        beginnings = [whisper.openings[path.language] + path.tokens for path in paths]
+        for path, odds in zip(paths, self._decoder.after(beginnings), strict=True):
+            allowed = odds[: whisper.end + 1] + whisper.barred
+            near = np.flatnonzero(allowed > allowed.max() - _BEAM)
+            for token in near[np.argsort(-allowed[near])[:_WIDTH]].tolist():
+                longer = (*path.tokens, token)
+                if once := _without_loop(longer):
+                    longer = (*once, whisper.end)
+                yield _Path(path.score + float(odds[token]), path.language, longer)
+
+    def _worth_following(self, longer: Sequence[_Path], finished: Sequence[_Path]) -> list[_Path]:
+        going = [path for path in longer if path not in finished]
+        floor = max((path.score for path in finished), default=-np.inf) - _OTHER_LANGUAGE
+        kept = []
+        for language in self.languages:
+            scores = [path.score for path in (*going, *finished) if path.language == language]
+            lowest = max(max(scores, default=floor) - _BEAM, floor)
+            own = [path for path in going if path.language == language and path.score > lowest]
+            kept += own[:_WIDTH]
+        return kept
+
+    def force(self, texts: Iterable[Text], floor: Nats = -np.inf) -> list[Reading]:
+        """Score given texts, to their end, in one pass. Those under `floor` are left out."""
+        whisper, decoder = self._whisper, self._decoder
+        tokens = {
+            (text, language): (*whisper.tokens(_as_written(text, language)), whisper.end)
+            for text, language in texts
+        }
+
+        def above_floor() -> Iterator[Reading]:
+            for (text, language), whole in tokens.items():
+                score = self.languages[language] + decoder.ceiling(
+                    whisper.openings[language], whole
+                )
+                if score > floor:
+                    yield Reading(text, language, score)
+
+        decoder.after(
+            [
+                whisper.openings[hope.language] + tokens[hope.text, hope.language][:length]
+                for hope in above_floor()
+                for length in range(len(tokens[hope.text, hope.language]))
+            ]
+        )
+        return sorted(above_floor(), key=lambda reading: -reading.score)
+
+
+def total(readings: Iterable[Reading]) -> Nats:
+    """The score of any one of them being what was said."""
+    return float(np.logaddexp.reduce([reading.score for reading in readings], initial=-np.inf))
+
+
+def _as_written(text: str, language: Language) -> str:
+    return f" {text}" if language == "en" else text
+
+
+def _without_loop(tokens: Tokens) -> Tokens | None:
+    """Where the text has begun to repeat itself, give it up to the end of the first turn."""
+    for period in range(1, len(tokens) // _LOOP_TURNS + 1):
+        tail = tokens[-max(_LOOP_TOKENS, _LOOP_TURNS * period) :]
+        if len(tail) >= _LOOP_TOKENS and tail[period:] == tail[:-period]:
+            return tokens[: period - len(tail)]
+    return None
