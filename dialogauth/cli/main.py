@@ -9,6 +9,7 @@ import click
 
 from dialogauth.cli.options import folder_options
 from dialogauth.domain.errors import BadInput, DialogAuthError, Locked
+from dialogauth.domain.text import printable
 
 BAD_INPUT, LOCKED, COULD_NOT_RUN = 2, 3, 4
 
@@ -71,6 +72,9 @@ def dialogauth(context: click.Context, plain: bool) -> None:
 
 
 def main() -> NoReturn:
+    if sys.argv[1:]:
+        # Completion passes no arguments. It exits 0, which must never pass for a login.
+        os.environ.pop("_DIALOGAUTH_COMPLETE", None)
     try:
         sys.exit(dialogauth.main(prog_name="dialogauth", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
@@ -89,10 +93,9 @@ def main() -> NoReturn:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    line = "".join(char if char.isprintable() else " " for char in message)
     try:
         sys.stdout.flush()
-        click.echo(f"dialogauth: {line}", err=True)
+        click.echo(f"dialogauth: {printable(message)}", err=True)
     finally:
         # An orderly exit would wait for a model that is still loading.
         os._exit(status)

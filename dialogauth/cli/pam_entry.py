@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from dialogauth.domain.errors import DialogAuthError, Locked, Unavailable
+from dialogauth.domain.text import printable
 from dialogauth.service.pam_session import SAFE_PATH, Request, is_remote, sound_launcher
 
 
@@ -92,9 +93,8 @@ def _assignment(text: str) -> tuple[str, str]:
 
 
 def _tell(message: str) -> None:
-    line = "".join(char if char.isprintable() else " " for char in message)
     with suppress(OSError):
-        os.write(2, f"dialogauth: {line}\n".encode())
+        os.write(2, f"dialogauth: {printable(message)}\n".encode())
 
 
 if __name__ == "__main__":

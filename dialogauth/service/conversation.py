@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from dialogauth.dialog.login import LoginDialog
 from dialogauth.domain.errors import BadInput, Unavailable
-from dialogauth.domain.evidence import Doubt, Evidence, Outcome, Seconds, Verdict, VoiceEvidence
+from dialogauth.domain.evidence import Doubt, Evidence, Outcome, Verdict, VoiceEvidence
 from dialogauth.domain.profile import Profile
 from dialogauth.domain.questions import Ask, Prompt
 
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from dialogauth.answers.hearing.listener import Listener
     from dialogauth.audio.utterance import Utterance
     from dialogauth.voice.engine import Engine, Observation
-
-LONGEST_ANSWER: Seconds = 30
 
 
 @dataclass(frozen=True)
@@ -60,8 +58,6 @@ class Examiner:
         speech = assess(utterance)
         if isinstance(speech, Unusable):
             return Hearing(turn, speech.reason)
-        if speech.seconds > LONGEST_ANSWER:
-            return Hearing(turn, Doubt.TOO_LONG)
         if isinstance(prompt, Ask):
             expected = self._expected[prompt.question.id]
         else:

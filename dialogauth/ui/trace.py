@@ -6,6 +6,7 @@ from rich.text import Text
 from dialogauth.domain.decision import Policy
 from dialogauth.domain.evidence import Content, Doubt, LogRatio, Outcome, content_of
 from dialogauth.domain.questions import Language
+from dialogauth.domain.text import printable
 from dialogauth.service.replay import Played, Replay
 
 _GAUGE = 41
@@ -59,12 +60,12 @@ def _explain(number: int, played: Played, policy: Policy, language: Language) ->
     content = content_of(turn.verdict)
     why_unclear = f": {_DOUBTS[turn.verdict]}" if isinstance(turn.verdict, Doubt) else ""
     ratios = "  ".join(f"{rival} {ratio:+.1f}" for rival, ratio in turn.ratios.items())
-    heard = f"“{played.heard}” " if played.heard else ""
+    heard = f"“{printable(played.heard)}” " if played.heard else ""
     return [
         Text(f"\n{number}. {turn.prompt.wording(language)}", "bold"),
         _row("why", turn.purpose.value),
         _row("heard", heard, (content + why_unclear, _COLOURS[content])),
-        _row("from", f"{played.file.name}, judged in {played.latency:.2f} s"),
+        _row("from", f"{printable(played.file.name)}, judged in {played.latency:.2f} s"),
         _row("rivals", ratios),
         _row("fused", f"{turn.fused:+5.1f}  reject ", _gauge(turn.fused, policy), " accept"),
     ]
