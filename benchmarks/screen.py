@@ -37,7 +37,8 @@ def peak_megabytes(process):
     tasks = Path(f"/proc/{process}/task").glob("*/children")
     children = [child for task in tasks for child in task.read_text().split()]
     status = Path(f"/proc/{process}/status").read_text()
-    own = int(re.search(r"VmHWM:\s+(\d+)", status)[1]) * 1024 / 1e6
+    # A child that has ended has no such line.
+    own = sum(map(int, re.findall(r"VmHWM:\s+(\d+)", status))) * 1024 / 1e6
     return own + sum(map(peak_megabytes, children))
 
 
@@ -57,7 +58,8 @@ def time_login(microphone, speaker, figures):
                 number += 1
                 digits = next_prompt(terminal, number)
                 figures[f"End of {kind} to next screen (s)"].append(time.monotonic() - ended)
-        figures["Peak memory (MB)"].append(peak_megabytes(terminal.child.pid))
+                if digits is None:
+                    figures["Peak memory (MB)"].append(peak_megabytes(terminal.child.pid))
         return terminal.finish() == 0
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
+from math import ceil
 
 from dialogauth.dialog.ratios import could_pass, weigh
 from dialogauth.domain.decision import Policy
@@ -24,6 +25,7 @@ from dialogauth.domain.questions import Ask, Challenge, Language, Question
 WANTED_QUESTIONS = 4
 WANTED_SPEECH: Seconds = 50
 WANTED_EXTRA_SPEECH: Seconds = 30
+_USUAL_TAKE: Seconds = 4
 _PRACTICE_DIGITS = ("35724", "80916", "47293")
 """Between them they hold every digit."""
 
@@ -76,6 +78,21 @@ class EnrolmentDialog:
     @property
     def wanted_seconds(self) -> Seconds:
         return WANTED_EXTRA_SPEECH if self.gathered.adding else WANTED_SPEECH
+
+    @property
+    def takes_left(self) -> int:
+        """Roughly how many recordings are still to be made."""
+        languages = self.gathered.languages
+        required = sum(not self._takes(language) for language in languages)
+        for step in self._outstanding() if languages else ():
+            match step:
+                case Say(Reading()):
+                    break
+                case TypeAnswer(answered=answered, wanted=wanted):
+                    required += 2 * len(languages) * (wanted - answered)
+                case _:
+                    required += 1
+        return max(required, ceil((self.wanted_seconds - self.seconds) / _USUAL_TAKE))
 
     @property
     def step(self) -> Step:

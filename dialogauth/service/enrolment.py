@@ -49,6 +49,11 @@ class Enrolment:
     def wanted_seconds(self) -> Seconds:
         return self._dialog.wanted_seconds
 
+    @property
+    def takes(self) -> tuple[int, int]:
+        """How many recordings are kept, and roughly how many are still to be made."""
+        return len(self._recordings), self._dialog.takes_left
+
     def start_again(self) -> None:
         """Erase what has been gathered, in this run or an interrupted one."""
         self._home.store.discard_draft(self.user)

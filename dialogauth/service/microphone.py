@@ -11,13 +11,14 @@ from dialogauth.audio.microphone import MicrophoneList
 from dialogauth.audio.sound_process import Launch as Launch
 from dialogauth.domain.enrolment import Reading
 from dialogauth.domain.errors import BadInput
-from dialogauth.domain.evidence import Seconds
-from dialogauth.domain.questions import Ask, Challenge, Kind
+from dialogauth.domain.evidence import Doubt, Seconds
+from dialogauth.domain.questions import Ask, Challenge, Kind, Prompt
 from dialogauth.domain.sound import Activity, Fault, SoundFault, Status
 
 if TYPE_CHECKING:
     from dialogauth.audio.endpoint import Take
     from dialogauth.audio.utterance import Utterance
+    from dialogauth.service.conversation import Hearing
 
 Result = TypeVar("Result")
 Judge: TypeAlias = Callable[["Utterance"], Result]
@@ -42,17 +43,24 @@ class Pace:
     longest: Seconds = 25
 
 
-def pace_of(prompt: Ask | Challenge | Reading) -> Pace:
+def pace_of(prompt: Prompt | Reading) -> Pace:
     """Five digits or a colour are plainly whole; a name or a sentence may have more to come."""
     match prompt:
         case Challenge():
             return Pace(after_answer=0.4)
-        case Ask(question, at_length=False) if question.kind is Kind.CHOICE:
+        case Ask(question) if question.kind is Kind.CHOICE:
             return Pace(after_answer=0.5)
         case Reading():
             return Pace(after_answer=1.3)
         case _:
             return Pace()
+
+
+def is_whole(prompt: Prompt, hearing: "Hearing") -> bool:
+    """The wait that follows from this must not tell a right secret from a wrong one."""
+    if isinstance(prompt, Challenge):
+        return hearing.verdict is True
+    return not isinstance(hearing.verdict, Doubt)
 
 
 class Listening(Generic[Result]):

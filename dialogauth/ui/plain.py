@@ -4,6 +4,7 @@ import os
 import select
 import sys
 import termios
+import textwrap
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -78,8 +79,12 @@ class PlainFront:
 
 
 def say(*lines: str) -> None:
-    for line in filter(None, lines):
-        print(tame(line), file=sys.stderr, flush=True)
+    for line in tame("\n".join(filter(None, lines))).splitlines():
+        if os.isatty(2):
+            # Left to the terminal, a line would break in the middle of a word.
+            width = os.get_terminal_size(2).columns or 80
+            line = textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False)
+        print(line, file=sys.stderr, flush=True)
 
 
 def _read_line() -> str:

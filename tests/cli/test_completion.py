@@ -15,3 +15,8 @@ def test_bash_completes_a_command_and_its_options():
     script = run("completion", "bash").stdout
     assert complete("log") == ["login"]
     assert complete("login", "--rec") == ["--recovery"]
+
+
+def test_the_variable_that_asks_for_completion_cannot_make_a_login_exit_zero(monkeypatch):
+    monkeypatch.setenv("_DIALOGAUTH_COMPLETE", "bash_source")
+    assert run("login", "nobody").returncode == 1

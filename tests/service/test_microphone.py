@@ -9,8 +9,11 @@ import pytest
 from scipy.signal import correlate
 
 from dialogauth.audio.utterance import RATE, Utterance
+from dialogauth.domain.evidence import Doubt
+from dialogauth.domain.questions import Ask
 from dialogauth.domain.sound import Activity, Fault, SoundFault
-from dialogauth.service.microphone import Listening, Microphone, Pace, play
+from dialogauth.service.conversation import Hearing
+from dialogauth.service.microphone import Listening, Microphone, Pace, is_whole, play
 from tests.virtual_microphone import Speaker, silence
 
 
@@ -56,6 +59,11 @@ def test_half_an_answer_is_waited_on_and_its_early_judgement_dropped(microphone,
     pace = Pace(after_answer=0.3)
     utterance, _ = listen(microphone, sound, pace, judge, is_whole=lambda heard: heard.seconds > 2)
     assert likeness(utterance.samples, sound) > 0.95 > likeness(judged[0].samples, sound)
+
+
+def test_the_wait_after_an_answer_does_not_show_whether_it_was_right():
+    right, wrong, unclear = (Hearing(0, verdict) for verdict in (True, False, Doubt.NO_ANSWER))
+    assert [is_whole(Ask(None), each) for each in (right, wrong, unclear)] == [True, True, False]
 
 
 def test_endless_speech_is_cut_off(microphone, speaker):

@@ -58,7 +58,7 @@ class ScriptedFront:
 
 class SteppedEnrolment(Mock):
     def begin(self, *steps):
-        self.user, self.seconds, self.wanted_seconds = "mei", 21, 50
+        self.user, self.seconds, self.takes = "mei", 21, (6, 9)
         self._steps = iter([*steps, Finished()])
         self.consent = self.choose_languages = self.keep = self.pick = self.advance
         self.advance()

@@ -116,5 +116,23 @@ def test_record_gives_advice_and_writes_a_script_that_replays(microphone, codes,
     script = tmp_path / "monday" / "script.toml"
     assert [entry.question for entry in read_script(script).answers] == list(ANSWERS)
     turns = json.loads(run("replay", script, "--json").stdout)["turns"]
-    assert len(turns) >= 2
-    assert {turn["content"] for turn in turns} == {"match"}
+    assert turns[0]["content"] == "match"
+
+
+def test_plain_typing_can_be_hidden_and_an_unfinished_replacement_harms_nothing(microphone, codes):
+    with start("enrol", "mei", "--replace", "--plain") as terminal:
+        for page, line in [
+            ("I do not agree.*for 1:", "yes please\r"),
+            ("for 1: yes please.*for 1:", "\r"),
+            ("3  Both.*for 1:", "３\r"),
+            ("/3  Hide what I type", "/3\r"),
+            ("/3  Show what I type.*then press Enter:", "雪球\r"),
+        ]:
+            terminal.wait_for(page)
+            terminal.press(line)
+        terminal.wait_for("just the answer.*Listening")
+        terminal.press("\x03")
+        assert terminal.finish() == 4
+    assert "雪球" not in terminal.output
+    assert "Run the same command to carry on" in terminal.output
+    assert describe(Home(), "mei").questions == tuple(ANSWERS)

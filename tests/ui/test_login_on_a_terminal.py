@@ -1,11 +1,12 @@
 import re
 
+import numpy as np
 import pytest
 
 from dialogauth.service.home import Home
 from tests.support import assert_one_line_error, run
 from tests.terminal import OWNER, answer_login, next_prompt, start
-from tests.virtual_microphone import Speaker
+from tests.virtual_microphone import Speaker, silence
 
 pytestmark = pytest.mark.usefixtures("codes")
 
@@ -27,14 +28,25 @@ def test_a_plain_login_runs_the_command_for_the_user_at_the_keyboard(microphone)
     assert "\x1b" not in terminal.output
 
 
-def test_another_voice_with_the_right_answers_is_rejected_and_told_nothing(microphone):
+def test_a_rejection_tells_nothing_and_no_color_is_honoured(microphone):
     with start("login", "mei", "--", "echo", "opened", env={"NO_COLOR": "1"}) as terminal:
-        answer_login(terminal, microphone, Speaker("fsth"))
+        answer_login(
+            terminal, microphone, Speaker(OWNER), {"staff number": "70538", "phone": "5042"}
+        )
         assert terminal.finish() == 1
     assert "Not accepted" in terminal.screen
-    assert "opened" not in terminal.output
+    assert not re.search("opened|70538|5042", terminal.output)
     colours = re.findall(r"\x1b\[(?:\d+;)*(?:[34][0-8]|9[0-7])[;m]", terminal.output)
     assert not colours
+
+
+def test_a_pause_among_the_digits_is_waited_out(microphone):
+    speaker = Speaker(OWNER)
+    with start("login", "mei") as terminal:
+        terminal.speak(microphone, speaker.digits(next_prompt(terminal, 1)))
+        digits = next_prompt(terminal, 2)
+        terminal.speak(microphone, np.concatenate([speaker.digits(digits[:3]), silence(0.9)]))
+        assert "question 2" in terminal.screen
 
 
 def test_push_to_talk_hears_only_what_is_said_between_the_keys(microphone):

@@ -15,7 +15,7 @@ from dialogauth.domain.errors import AmbiguousAnswer, BadInput, Locked, Unavaila
 from dialogauth.domain.questions import LANGUAGES, Ask, Language, Question
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.enrolment import Enrolment
-from dialogauth.service.microphone import Pace, pace_of
+from dialogauth.service.microphone import pace_of
 from dialogauth.service.scripts import ScriptWriter
 from dialogauth.service.takes import Take
 from dialogauth.ui.flows.login import converse, verdict_page
@@ -24,8 +24,6 @@ from dialogauth.ui.front import Cancelled, Page, Progress, Reply, Typed, ask
 from dialogauth.ui.guard import word_error
 
 _LANGUAGES: dict[Reply, tuple[Language, ...]] = {"en": ("en",), "yue": ("yue",), "both": LANGUAGES}
-_THINKING = 1.0
-"""A take is reviewed before it counts, so waiting a little longer than a login does is cheap."""
 
 
 class EnrolmentFlow:
@@ -137,10 +135,12 @@ class EnrolmentFlow:
             detail=words(f"say.{manner}", language=words(f"say.{step.language}")),
             progress=self._progress(),
         )
-        pace = Pace(after_answer=max(_THINKING, pace_of(prompt).after_answer))
         others = ("retype", "another") if isinstance(prompt, Ask) else ()
         review = self._enrolment.review
-        match self._booth.record(page, pace, review, *others, reveal=not self._hidden), prompt:
+        match (
+            self._booth.record(page, pace_of(prompt), review, *others, reveal=not self._hidden),
+            prompt,
+        ):
             case Take() as take, _:
                 self._enrolment.keep(take)
             case "retype", Ask(question):
@@ -149,9 +149,9 @@ class EnrolmentFlow:
                 self._enrolment.skip()
 
     def _progress(self) -> Progress:
-        seconds, wanted = self._enrolment.seconds, self._enrolment.wanted_seconds
-        name = "enrol.progress" if seconds < wanted else "enrol.enough"
-        return Progress(seconds / wanted, self._words(name, seconds=int(seconds), wanted=wanted))
+        kept, left = self._enrolment.takes
+        label = self._words("enrol.progress", seconds=self._enrolment.seconds, left=left)
+        return Progress(kept / max(1, kept + left), label)
 
     def _show_codes(self, codes: list[str]) -> None:
         if codes:

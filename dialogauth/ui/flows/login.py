@@ -5,10 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache, partial
 
-from dialogauth.domain.evidence import Doubt
 from dialogauth.service.authenticator import Authenticator
-from dialogauth.service.conversation import Hearing
-from dialogauth.service.microphone import pace_of
+from dialogauth.service.microphone import is_whole, pace_of
 from dialogauth.ui.flows.speaking import Booth, Interrupted, prompt_page
 from dialogauth.ui.front import Front, Page, Typed, ask
 from dialogauth.ui.words import Words
@@ -28,8 +26,9 @@ def converse(booth: Booth, authenticator: Authenticator, user: str, via: str) ->
             notice=words(f"doubt.{login.doubt}") if login.doubt else "",
             keys={"r": words("keys.recovery")},
         )
+        whole = partial(is_whole, prompt)
         try:
-            login.submit(booth.listen(page, pace_of(prompt), login.hear, _is_whole, load_models))
+            login.submit(booth.listen(page, pace_of(prompt), login.hear, whole, load_models))
         except Interrupted:
             return redeem_code(booth.front, authenticator, user, via)
     return login.accepted
@@ -56,11 +55,6 @@ def verdict_page(words: Words, user: str, accepted: bool, *, spoken: bool) -> Pa
         return Page(title, (words("login.accepted", user=user),), "good")
     cure = words("login.cure", user=user) if spoken else ""
     return Page(title, (words("login.rejected"),), "bad", detail=cure)
-
-
-def _is_whole(hearing: Hearing) -> bool:
-    # A doubt never depends on the secret, so waiting longer for one gives nothing away.
-    return not isinstance(hearing.verdict, Doubt)
 
 
 def _in_background(work: Callable[[], None]) -> Callable[[], None]:

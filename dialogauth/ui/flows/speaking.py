@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+_UNHURRIED = 1.0
+"""Seconds. A recording that is to be kept is given longer to end than an answer at a login."""
 _MOST_SHOWN = 100
 """Characters of a transcript, so that the choices stay on the screen."""
 
@@ -82,8 +84,9 @@ class Booth:
         self, page: Page, pace: Pace, judge: "Judge[Take]", *others: str, reveal: bool = False
     ) -> "Take | Reply":
         """Record until a take is kept, or one of the `others` is chosen instead."""
+        pace = replace(pace, after_answer=max(_UNHURRIED, pace.after_answer))
         while True:
-            take = self.listen(page, pace, judge)
+            take = self.listen(page, pace, judge, lambda take: not take.advice)
             choices = ("again", "keep-anyway") if take.advice else ("keep", "again")
             reply = self.review(page, take, *choices[: 1 + take.usable], *others, reveal=reveal)
             if reply != "again":
