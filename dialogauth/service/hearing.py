@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from dialogauth.answers.hearing.listener import Listener
 
 DEFAULT_RECOGNISER = "openai/whisper-small"
-_FORMAT = 2
+_FORMAT = 3
 """Raised when conversion changes, so that a model in an older form is never loaded."""
 
 

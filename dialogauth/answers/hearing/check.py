@@ -16,6 +16,7 @@ from dialogauth.answers.hearing.rewording import (
     could_garble,
     holds,
     is_one_phrase,
+    unheard,
     with_answer,
     with_options,
 )
@@ -37,7 +38,7 @@ _LEEWAY: dict[Kind, Nats] = {
     Kind.NUMBER: 2.0,
     Kind.DATE: 3.0,
     Kind.DIGITS: 3.0,
-    Kind.TEXT: 9.0,
+    Kind.TEXT: 12.0,
 }
 """How far the enrolled answer may be behind another claim."""
 _NEGLIGIBLE: Nats = 2.0
@@ -126,6 +127,9 @@ class Check:
             return None
         best = max(right, key=lambda reading: reading.score)
         form = forms.get((best.text, best.language), best.text)
+        if self.expected.kind is Kind.TEXT:
+            # "Larkspur Lane" earns "Larkspur Road" nothing for its rare first word.
+            form = unheard(claim.text, form)
         return best if self._lead(score, form, best.language, claim) > 0 else None
 
     def _lead(self, score: Nats, form: str, language: Language, rival: Reading) -> Nats:

@@ -20,6 +20,8 @@ _RUNTIME = "com.microsoft"
 _RUNTIME_OPERATORS = {"DynamicQuantizeMatMul", "MatMulNBits", "MultiHeadAttention"}
 _PAGE = 4096
 _BLOCK = 128
+_NO_OVERFLOW = 64
+"""Without VNNI, a processor adds two products of a weight and a byte in 16 bits."""
 
 
 class Graph:
@@ -54,13 +56,13 @@ class Graph:
 
     def quick_product(self, rows: str, matrix: Floats, bias: Floats) -> str:
         """Multiply in 8 bits with one scale for all the rows: twice as fast when they are many."""
-        levels, scales = _in_eight_bits(matrix)
+        levels, scales = _rounded(matrix, _NO_OVERFLOW)
         return self.node("DynamicQuantizeMatMul", rows, levels.astype(np.int8).T, scales, "", bias)
 
     def fine_product(self, rows: str, matrix: Floats, bias: Floats) -> str:
         """Multiply in 8 bits with a scale for each block, so that no row affects another."""
         outputs, inputs = matrix.shape
-        levels, scales = _in_eight_bits(matrix.reshape(outputs, -1, _BLOCK))
+        levels, scales = _rounded(matrix.reshape(outputs, -1, _BLOCK), 127)
         operands = (rows, (levels + 128).astype(np.uint8), scales, "", "", bias)
         return self.node(
             "MatMulNBits",
@@ -107,6 +109,6 @@ def graph_in(path: Path) -> Iterator[Graph]:
     graph.save(path)
 
 
-def _in_eight_bits(values: Floats) -> tuple[Floats, Floats]:
-    scales = np.abs(values).max(axis=-1) / 127 + 1e-12
+def _rounded(values: Floats, top: int) -> tuple[Floats, Floats]:
+    scales = np.abs(values).max(axis=-1) / top + 1e-12
     return np.rint(values / scales[..., None]), scales

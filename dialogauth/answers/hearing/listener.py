@@ -1,7 +1,8 @@
 """From speech to a verdict on what was said."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from dialogauth.answers.expected import Expected
@@ -17,6 +18,8 @@ from dialogauth.domain.questions import Language
 
 _PERHAPS_NO_SPEECH = 0.6
 _FAINT_EVIDENCE: Nats = 3.0
+_CLEAR: Nats = -3.5
+"""A word said alone scores above this, and a piece cut out of a phrase seldom does."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,7 @@ class Listener:
         best = readings[0]
         if len(syllables.in_sound(speech.samples)) > syllables.in_text(best.text):
             # Whisper sometimes drops items from a list. Heard one by one, they come back.
-            pieces = (
-                self._transcribe(piece)[1] for piece in syllables.split_at_pauses(speech.samples)
-            )
-            apart = " ".join(readings[0].text for readings in pieces if readings)
+            apart = " ".join(self._piece_by_piece(speech.samples, best.language))
             if syllables.says_less(best.text, apart):
                 return lambda _: Heard(Doubt.HEDGE, apart, best.language)
 
@@ -58,6 +58,12 @@ class Listener:
             return Heard(verdict, reading.text, reading.language)
 
         return judge
+
+    def _piece_by_piece(self, samples: Samples, language: Language) -> Iterator[str]:
+        for piece in syllables.split_at_pauses(samples):
+            _, readings = self._transcribe(piece)
+            clear = (each for each in readings if each.language == language and each.score > _CLEAR)
+            yield from (reading.text for reading in islice(clear, 1))
 
     def _transcribe(self, samples: Samples) -> tuple[Transcriber, list[Reading]]:
         """Give no readings where Whisper doubts that anyone spoke, and is only guessing."""

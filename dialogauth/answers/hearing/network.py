@@ -30,36 +30,26 @@ class _Writer:
         return self._node("Add", x, self._node("Gather", table, self._places))
 
     def _attend(
-        self,
-        x: str,
-        name: str,
-        bias: str,
-        *,
-        past: Sequence[Operand] = (),
-        sound: Sequence[str] = (),
+        self, x: str, name: str, *operands: str, kept: Sequence[str] = (), **more: float
     ) -> str:
-        """Attend to `sound`, or else to `past` and `x`, whose keys and values get names."""
-        y = self._norm(x, f"{name}_layer_norm")
-        query = self._linear(y, f"{name}.q_proj")
-        memory = sound or [self._linear(y, f"{name}.{part}_proj") for part in "kv"]
-        outputs = [name] if sound else [name, f"{name}.k", f"{name}.v"]
-        operands = (query, *memory, "", "", bias, *past)
-        y = self._node("MultiHeadAttention", *operands, outputs=outputs, num_heads=self._heads)
+        """Add to `x` what attention finds, given its query, keys, values and the rest."""
+        y = self._node(
+            "MultiHeadAttention", *operands, outputs=[name, *kept], num_heads=self._heads, **more
+        )
         return self._node("Add", x, self._linear(y, f"{name}.out_proj"))
-
-    def _for_each_place(self, row: str) -> str:
-        shape = self._node("Concat", self._node("Shape", self._places), _integers(1), axis=0)
-        return self._node("Expand", row, shape)
 
     def _feed_forward(self, x: str, layer: str) -> str:
         y = self._linear(self._norm(x, f"{layer}.final_layer_norm"), f"{layer}.fc1")
         return self._node("Add", x, self._linear(self._node("Gelu", y), f"{layer}.fc2"))
 
     def _linear(self, x: str, name: str) -> str:
+        return self._product(x, *self._matrix_and_bias(name))
+
+    def _matrix_and_bias(self, name: str) -> tuple[Floats, Floats]:
         matrix = self._weight(f"{name}.weight")
         if name.endswith("k_proj"):
-            return self._product(x, matrix, np.zeros(len(matrix), np.float32))
-        return self._product(x, matrix, self._weight(f"{name}.bias"))
+            return matrix, np.zeros(len(matrix), np.float32)
+        return matrix, self._weight(f"{name}.bias")
 
     def _norm(self, x: str, name: str) -> str:
         gain, bias = self._weight(f"{name}.weight"), self._weight(f"{name}.bias")
@@ -81,9 +71,12 @@ class EncoderWriter(_Writer):
         """Give the keys and values of every layer, the encoder's own too, to be summarised."""
         x = self._embed()
         for layer in track(self._layers("encoder"), "Reading the encoder"):
-            x = self._feed_forward(self._attend(x, f"{layer}.self_attn", ""), layer)
-            for part in "kv":
-                self._graph.output(f"{layer}.{part}", f"{layer}.self_attn.{part}")
+            name = f"{layer}.self_attn"
+            y = self._norm(x, f"{name}_layer_norm")
+            query, keys, values = (self._linear(y, f"{name}.{part}_proj") for part in "qkv")
+            x = self._feed_forward(self._attend(x, name, query, keys, values), layer)
+            self._graph.output(f"{layer}.k", self._by_head(keys))
+            self._graph.output(f"{layer}.v", self._by_head(values))
         x = self._norm(x, "encoder.layer_norm")
         for layer in self._layers("decoder"):
             for part in "kv":
@@ -93,17 +86,40 @@ class EncoderWriter(_Writer):
         """Let each layer attend to its summary of silence as well as to the sound."""
         x = self._embed()
         for layer in track(self._layers("encoder"), "Converting the encoder"):
-            silence = silences[layer]
-            bias = self._for_each_place(self._bias(silence))
-            x = self._attend(x, f"{layer}.self_attn", bias, past=(silence.keys, silence.values))
+            x = self._attend_with_silence(x, f"{layer}.self_attn", silences[layer])
             x = self._feed_forward(x, layer)
         x = self._norm(x, "encoder.layer_norm")
+        zeros = self._node("Concat", _integers(0), self._node("Shape", self._places), axis=0)
         for layer in self._layers("decoder"):
             silence = silences[layer]
             for part, summary in (("k", silence.keys), ("v", silence.values)):
                 joined = self._node("Concat", summary, self._for_decoder(x, layer, part), axis=2)
                 self._graph.output(f"sound.{layer}.{part}", joined)
-            self._graph.output(f"sound.{layer}.bias", self._bias(silence))
+            bias = self._node("Pad", silence.log_counts.mT, zeros, "", _integers(3))
+            self._graph.output(f"sound.{layer}.bias", bias)
+
+    def _attend_with_silence(self, x: str, name: str, silence: Silence) -> str:
+        """Carry the log counts in one more column of each head, where every query holds 1.
+
+        As a bias they would rule out flash attention, and take 200 MB more for a long answer.
+        """
+        y = self._norm(x, f"{name}_layer_norm")
+        scale = silence.keys.shape[3] ** -0.5
+        query = self._widened(y, f"{name}.q_proj", 1)
+        quiet_keys = np.concatenate([silence.keys, silence.log_counts / scale], axis=3)
+        memory = [
+            self._node("Concat", quiet.swapaxes(1, 2).reshape(1, quiet.shape[2], -1), heard, axis=1)
+            for quiet, heard in (
+                (quiet_keys, self._widened(y, f"{name}.k_proj", 0)),
+                (silence.values, self._linear(y, f"{name}.v_proj")),
+            )
+        ]
+        return self._attend(x, name, query, *memory, scale=scale)
+
+    def _widened(self, x: str, name: str, constant: float) -> str:
+        matrix, bias = self._matrix_and_bias(name)
+        ends = np.linspace(0, len(bias), self._heads + 1, dtype=int)[1:]
+        return self._product(x, np.insert(matrix, ends, 0, axis=0), np.insert(bias, ends, constant))
 
     def _embed(self) -> str:
         x = self._graph.input("mel")
@@ -113,15 +129,12 @@ class EncoderWriter(_Writer):
             x = self._node("Gelu", x)
         return self._add_places(self._node("Transpose", x, perm=[0, 2, 1]), "encoder")
 
-    def _bias(self, silence: Silence) -> str:
-        """The summary's log counts, then a zero for each place of the sound."""
-        pads = self._node("Concat", _integers(0), self._node("Shape", self._places), axis=0)
-        return self._node("Pad", silence.log_counts, pads, "", _integers(3))
-
     def _for_decoder(self, x: str, layer: str, part: str) -> str:
-        y = self._linear(x, f"{layer}.encoder_attn.{part}_proj")
-        by_head = _integers(1, -1, self._heads, self._sizes["d_model"] // self._heads)
-        return self._node("Transpose", self._node("Reshape", y, by_head), perm=[0, 2, 1, 3])
+        return self._by_head(self._linear(x, f"{layer}.encoder_attn.{part}_proj"))
+
+    def _by_head(self, x: str) -> str:
+        shape = _integers(1, -1, self._heads, self._sizes["d_model"] // self._heads)
+        return self._node("Transpose", self._node("Reshape", x, shape), perm=[0, 2, 1, 3])
 
 
 class DecoderWriter(_Writer):
@@ -137,17 +150,30 @@ class DecoderWriter(_Writer):
         x = self._add_places(self._node("Cast", x, to=FLOAT), "decoder")
         mask = graph.input("mask")
         for layer in track(self._layers("decoder"), "Converting the decoder"):
-            past = [graph.input(f"past.{layer}.{part}") for part in "kv"]
-            x = self._attend(x, f"{layer}.self_attn", mask, past=past)
-            for part in "kv":
-                graph.output(f"present.{layer}.{part}", f"{layer}.self_attn.{part}")
-            *sound, bias = (graph.input(f"sound.{layer}.{part}") for part in ("k", "v", "bias"))
-            x = self._attend(x, f"{layer}.encoder_attn", self._for_each_place(bias), sound=sound)
+            x = self._attend_to_sound(self._attend_to_text(x, layer, mask), layer)
             x = self._feed_forward(x, layer)
         x = self._node("Gather", x, graph.input("wanted", INTEGER), axis=1)
         no_bias = np.zeros(len(embeddings), np.float32)
         logits = self._product(self._norm(x, "decoder.layer_norm"), embeddings, no_bias)
         graph.output("next", self._node("LogSoftmax", logits))
+
+    def _attend_to_text(self, x: str, layer: str, mask: str) -> str:
+        name = f"{layer}.self_attn"
+        y = self._norm(x, f"{name}_layer_norm")
+        projected = [self._linear(y, f"{name}.{part}_proj") for part in "qkv"]
+        past = [self._graph.input(f"past.{layer}.{part}") for part in "kv"]
+        kept = [f"{name}.{part}" for part in "kv"]
+        x = self._attend(x, name, *projected, "", "", mask, *past, kept=kept)
+        for part in "kv":
+            self._graph.output(f"present.{layer}.{part}", f"{name}.{part}")
+        return x
+
+    def _attend_to_sound(self, x: str, layer: str) -> str:
+        name = f"{layer}.encoder_attn"
+        query = self._linear(self._norm(x, f"{name}_layer_norm"), f"{name}.q_proj")
+        *sound, bias = (self._graph.input(f"sound.{layer}.{part}") for part in ("k", "v", "bias"))
+        rows = self._node("Concat", self._node("Shape", self._places), _integers(1), axis=0)
+        return self._attend(x, name, query, *sound, "", "", self._node("Expand", bias, rows))
 
 
 def _integers(*values: int) -> Operand:

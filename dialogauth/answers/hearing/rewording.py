@@ -56,6 +56,13 @@ def holds(heard: str, form: str) -> bool:
     return part in whole
 
 
+def unheard(heard: str, form: str) -> str:
+    """The part of a form that the transcript lacks."""
+    said = {_sound(unit) for unit in UNIT.findall(heard)}
+    missing = [unit for unit in UNIT.findall(form) if _sound(unit) not in said]
+    return ("" if has_chinese(form) else " ").join(missing)
+
+
 def could_garble(heard: str, form: str) -> bool:
     """Whether it has neither room for more than the form, nor a second thought of its own."""
     no_longer = len(UNIT.findall(heard)) <= len(UNIT.findall(form))

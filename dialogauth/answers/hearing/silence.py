@@ -37,4 +37,4 @@ def summarise(keys: Floats, values: Floats) -> Silence:
         members = (nearest == np.arange(_CLUSTERS)[:, None]).astype(np.float32)
         counts = members.sum(axis=3, keepdims=True) + 1e-6
         centres = members @ keys / counts
-    return Silence(centres, members @ values / counts, np.log(counts).mT)
+    return Silence(centres, members @ values / counts, np.log(counts))

@@ -18,7 +18,7 @@ Text = tuple[str, Language]
 _WIDTH = 3
 _BEAM: Nats = 3.0
 """How far a text may fall behind the best in its own language."""
-_OTHER_LANGUAGE: Nats = 12.0
+_OTHER_LANGUAGE: Nats = 9.0
 """How far a language may fall behind the best finished text."""
 _UNLIKELY_LANGUAGE: Nats = -4.0
 _TRUST_IN_LANGUAGE = 0.7
@@ -89,14 +89,15 @@ class Transcriber:
                 yield _Path(path.score + float(odds[token]), path.language, longer)
 
     def _worth_following(self, longer: Sequence[_Path], finished: Sequence[_Path]) -> list[_Path]:
-        going = [path for path in longer if path not in finished]
-        floor = max((path.score for path in finished), default=-np.inf) - _OTHER_LANGUAGE
+        going = [
+            path
+            for path in longer
+            if path not in finished and not any(_outruns(done, path) for done in finished)
+        ]
         kept = []
         for language in self.languages:
-            scores = [path.score for path in (*going, *finished) if path.language == language]
-            lowest = max(max(scores, default=floor) - _BEAM, floor)
-            own = [path for path in going if path.language == language and path.score > lowest]
-            kept += own[:_WIDTH]
+            own = [path for path in going if path.language == language]
+            kept += [path for path in own[:_WIDTH] if path.score > own[0].score - _BEAM]
         return kept
 
     def force(self, texts: Iterable[Text], floor: Nats = -np.inf) -> list[Reading]:
@@ -128,6 +129,14 @@ class Transcriber:
 def total(readings: Iterable[Reading]) -> Nats:
     """The score of any one of them being what was said."""
     return float(np.logaddexp.reduce([reading.score for reading in readings], initial=-np.inf))
+
+
+def _outruns(done: _Path, path: _Path) -> bool:
+    """Scores only fall, so a path behind a finished text can at best be a runner-up."""
+    behind, length = done.score - path.score, len(done.tokens)
+    if done.language == path.language:
+        return behind > _BEAM or (behind > 0 and len(path.tokens) > length)
+    return behind > _OTHER_LANGUAGE or (behind > 0 and len(path.tokens) > 2 * length + 1)
 
 
 def _as_written(text: str, language: Language) -> str:

@@ -76,6 +76,4 @@ def open_network(path: Path, threads: int | None = None) -> onnxruntime.Inferenc
     # Every call has another shape, so a remembered layout would only hold memory.
     options.enable_mem_pattern = False
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    # Without this, 8-bit products overflow on processors that lack VNNI.
-    options.add_session_config_entry("session.x64quantprecision", "1")
     return onnxruntime.InferenceSession(path, options)
