@@ -42,7 +42,7 @@ def say(terminal, microphone, sound):
 
 def say_the_rest(terminal, microphone, speaker, until):
     while prompt := terminal.wait_for(rf"(digits: [\d ]+|Read this aloud).*Listening|{until}")[1]:
-        digits = "".join(re.findall(r"\d", prompt)) or "0123456789" * 2
+        digits = "".join(re.findall(r"\d", prompt)) or "012345678901234"
         say(terminal, microphone, speaker.digits(digits))
 
 
