@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from math import inf
 from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
 
 from dialogauth.audio.microphone import Microphone as Microphone
@@ -26,7 +27,7 @@ Judge: TypeAlias = Callable[["Utterance"], Result]
 _HEAD_START: Seconds = 0.16
 """The silence after which judging starts, in the hope that the answer is over."""
 _LOOK_BACK: Seconds = 0.2
-"""Sound from just before listening began is kept, for those who start with the prompt."""
+"""Hands-free, sound from just before listening began is kept, for those quick to start."""
 _LOOKS_MUTED: Seconds = 2
 _STRAY_KEYS: Seconds = 2
 _DIGITAL_SILENCE = 1e-4
@@ -79,15 +80,18 @@ class Listening(Generic[Result]):
     ) -> None:
         self._microphone, self._judge = microphone, judge
         self._pace, self._is_whole = pace, is_whole
-        self._since = time.monotonic() - _LOOK_BACK
-        self._stopped = self._heard = False
+        self._since = time.monotonic() - (_LOOK_BACK if pace else 0)
+        self._heard = False
+        self._stop_at: Seconds = inf
         self._worker = ThreadPoolExecutor(1)
         self._judging: Future[Result] | None = None
 
     def stop(self) -> None:
         """End the recording now. Hands-free, a key left over from the last page does not."""
-        settled = time.monotonic() - self._since > _STRAY_KEYS
-        self._stopped = self._heard or settled or self._pace is None
+        now = time.monotonic() - self._since
+        if self._heard or now > _STRAY_KEYS or self._pace is None:
+            # Not at once: on a busy machine, the last word may still be waiting in the pipe.
+            self._stop_at = min(now, self._stop_at)
 
     @property
     def result(self) -> Result:
@@ -127,7 +131,7 @@ class Listening(Generic[Result]):
 
     def _is_over(self, take: "Take") -> bool:
         pace, judging = self._pace, self._judging
-        if self._stopped or take.seconds - (take.start or 0) > (pace or Pace()).longest:
+        if take.seconds >= min(self._stop_at, (take.start or 0) + (pace or Pace()).longest):
             return True
         if pace is None:
             return False

@@ -66,6 +66,17 @@ def test_the_wait_after_an_answer_does_not_show_whether_it_was_right():
     assert [is_whole(Ask(None), each) for each in (right, wrong, unclear)] == [True, True, False]
 
 
+def test_stopping_keeps_what_was_said_while_the_program_was_busy(microphone, speaker):
+    sound = speaker.digits("9")
+    with Microphone() as opened:
+        opened.check()
+        listening = Listening(opened, lambda utterance: utterance, None)
+        microphone.say(sound)
+        for _ in listening:
+            listening.stop()
+    assert likeness(listening.result.samples, sound) > 0.95
+
+
 def test_endless_speech_is_cut_off(microphone, speaker):
     utterance, _ = listen(microphone, speaker.digits("12345" * 3), Pace(longest=1))
     assert utterance.seconds < 2

@@ -52,7 +52,7 @@ def test_push_to_talk_hears_only_what_is_said_between_the_keys(microphone):
     Home().change_settings(push_to_talk=True)
     with start("login", "mei") as terminal:
         terminal.wait_for("Press Enter, then speak")
-        terminal.speak(microphone, Speaker(OWNER).digits("1")[:4000])
+        terminal.speak(microphone, Speaker(OWNER).digits("1"))
         assert "Listening" not in terminal.output
         terminal.press(" ")
         terminal.speak(microphone, Speaker(OWNER).digits(next_prompt(terminal, 1)))
