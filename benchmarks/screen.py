@@ -1,6 +1,6 @@
 """What a person at the terminal waits for, timed on real logins through a virtual microphone.
 
-    python -m benchmarks.screen MODELS [--logins N]
+    python -m benchmarks.screen MODELS [--logins N] [--cantonese]
 
 MODELS is a model folder; with campplus.onnx in it the engine is gmm+neural. It needs PulseAudio
 and the corpus, as the tests do.
@@ -17,14 +17,42 @@ from pathlib import Path
 
 import numpy as np
 
+from dialogauth import Authenticator, Utterance, enrol_from_script
+from dialogauth.answers.reading.spelling import spell_digits
+from dialogauth.audio.files import to_flac
 from dialogauth.audio.utterance import RATE
+from dialogauth.domain.profile import Recording
 from dialogauth.service.administration import unlock
 from dialogauth.service.home import Home
-from tests.terminal import OWNER, enrol_owner, next_prompt, start
+from dialogauth.service.scripts import ScriptWriter
+from tests.spliced import cantonese
+from tests.support import SHARED
+from tests.terminal import ANSWERS, OWNER, enrol_owner, next_prompt, start
 from tests.virtual_microphone import Speaker, VirtualMicrophone
 
 READING_TIME = 1.0
 """Seconds between a question appearing and its answer starting."""
+
+
+class CantoneseSpeaker:
+    """One man's syllables, joined."""
+
+    def digits(self, digits):
+        return self._say(spell_digits(digits, "yue"))
+
+    def enrol(self, home):
+        script = ScriptWriter(home.folder.with_name("script"), "mei")
+        for question, digits in ANSWERS.items():
+            script.add_answer(question, self._recording(self.digits(digits)), digits, "yue")
+        for text in home.bank.readings["yue"]:
+            script.add_speech(self._recording(self._say(re.sub(r"\W", "", text))))
+        enrol_from_script(Authenticator(home), "mei", script.path)
+
+    def _say(self, text):
+        return cantonese(text, SHARED / "cantonese-syllables").samples
+
+    def _recording(self, samples):
+        return Recording(to_flac(Utterance(samples)))
 
 
 def seconds_to_last_sound(samples):
@@ -67,11 +95,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("models", type=Path)
     parser.add_argument("--logins", type=int, default=10)
+    parser.add_argument("--cantonese", action="store_true")
     options = parser.parse_args()
-    figures, speaker, accepted = defaultdict(list), Speaker(OWNER), 0
+    figures, accepted = defaultdict(list), 0
+    speaker = CantoneseSpeaker() if options.cantonese else Speaker(OWNER)
     with tempfile.TemporaryDirectory() as scratch, VirtualMicrophone() as microphone:
         home = Home(Path(scratch, "home"), options.models)
-        enrol_owner(home.folder, home.models)
+        if options.cantonese:
+            speaker.enrol(home)
+        else:
+            enrol_owner(home.folder, home.models)
         folders = {"DIALOGAUTH_HOME": str(home.folder), "DIALOGAUTH_MODELS": str(home.models)}
         os.environ.update(microphone.env | folders)
         for _ in range(options.logins):

@@ -36,6 +36,7 @@ class Examiner:
     ) -> None:
         from threadpoolctl import ThreadpoolController
 
+        from dialogauth.answers.reading.sounds import jyutping
         from dialogauth.voice.engine import Voiceprint
 
         if engine.fingerprint != profile.fingerprint:
@@ -51,6 +52,8 @@ class Examiner:
             for id, secret in profile.secrets.items()
             if id in bank.questions
         }
+        # Its dictionary takes most of a second to load, which would delay only wrong answers.
+        jyutping("一")
 
     def hear(self, utterance: "Utterance", prompt: Prompt, turn: int) -> Hearing:
         from dialogauth.audio.quality import Unusable, assess
