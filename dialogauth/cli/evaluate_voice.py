@@ -71,6 +71,11 @@ _LANGUAGE = click.Choice(get_args(Language))
     type=click.Choice(FUSION_RULES),
     help="Papers' systems: how several answers' scores are joined. [default: mean]",
 )
+@click.option(
+    "--cross-validate",
+    is_flag=True,
+    help="Engines: judge each speaker by a calibration refitted without them.",
+)
 @json_option
 @pass_home
 def voice(
@@ -81,6 +86,7 @@ def voice(
     plots: Path | None,
     enrol_language: str | None,
     test_language: str | None,
+    cross_validate: bool,
     as_json: bool,
     **variations: object,
 ) -> None:
@@ -112,7 +118,7 @@ def voice(
         return speech
 
     chosen = {name: value for name, value in variations.items() if value is not None}
-    by_answers = _score(home, clips, system, chosen, hear_and_note)
+    by_answers = _score(home, clips, system, chosen, hear_and_note, cross_validate)
     results = voice_report.measure(by_answers)
     if as_json:
         print_json(
@@ -144,9 +150,15 @@ def _prepare_outputs(trials_file: Path | None, plots: Path | None, inputs: list[
 
 
 def _score(
-    home: "Home", clips: "Sequence[Clip]", system: Any, variations: dict[str, Any], hear: "Hear"
+    home: "Home",
+    clips: "Sequence[Clip]",
+    system: Any,
+    variations: dict[str, Any],
+    hear: "Hear",
+    cross_validate: bool,
 ) -> "dict[int, Trials]":
     from dataclasses import replace
+    from functools import partial
 
     from dialogauth.evaluation.trials import ANSWER_COUNTS, Bench
     from dialogauth.service.engines import open_engine
@@ -158,7 +170,12 @@ def _score(
     elif variations:
         raise BadInput(f"--{min(variations)} is for the papers' systems. Name one with --system.")
     else:
-        trials = Bench.prepare(clips, open_engine(home, system), hear).trials
+        bench = Bench.prepare(clips, open_engine(home, system), hear)
+        trials = bench.trials
+        if cross_validate:
+            from dialogauth.evaluation.calibrating import held_out_calibrations, trials_under
+
+            trials = partial(trials_under, bench, held_out_calibrations(bench))
     return {answers: trials(answers) for answers in ANSWER_COUNTS}
 
 

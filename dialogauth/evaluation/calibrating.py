@@ -1,32 +1,140 @@
 """Fitting an engine's calibration to a manifest's trials."""
 
-import numpy as np
-from sklearn.linear_model import LogisticRegression
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
-from dialogauth.evaluation.trials import ANSWER_COUNTS, Bench, runs
-from dialogauth.voice.calibration import Calibration
+import numpy as np
+from msgspec import structs
+from numpy.typing import NDArray
+
+from dialogauth.domain.errors import BadInput
+from dialogauth.evaluation.manifest import Clip, Role
+from dialogauth.evaluation.metrics import Flags, Floats
+from dialogauth.evaluation.trials import (
+    ANSWER_COUNTS,
+    Bench,
+    Run,
+    Trials,
+    by_speaker,
+    pooled_sets,
+    runs,
+)
+from dialogauth.voice.calibration import Calibration, Comparisons
 from dialogauth.voice.engine import Engine, Observation, Voiceprint
 
+EngineBench = Bench[Voiceprint, Observation]
+
 FOLDS = 5
+FEWEST_SPEAKERS = 10
+_OWNER_PRIOR = 0.1
+"""Makes the fit best near the false-accept rates at which logins are decided."""
+_NEURAL_SCALE = 20
+"""Brings a cosine's weight near the size of the other numbers, which the optimiser needs."""
+_SLOPE_PENALTY = 1e-4
 
 
-def held_out_calibrations(bench: Bench[Voiceprint, Observation]) -> dict[str, Calibration]:
-    """Give each speaker a calibration fitted without any trial of theirs, or of their fold."""
+def engine_of(bench: EngineBench) -> Engine:
     assert isinstance(bench.scorer, Engine)
-    rows, pairs = [], []
-    for run in (run for count in ANSWER_COUNTS for run in runs(bench.clips, count)):
-        answers = [bench.observations[clip] for clip in run.clips if clip in bench.observations]
-        claimed = [name for name in run.claimed if name in bench.models]
-        if answers and claimed:
-            rows.append(bench.scorer.compare([bench.models[name] for name in claimed], answers))
-            pairs += [(run.speaker, name) for name in claimed]
-    comparisons, people = np.vstack(rows), np.array(pairs)
+    return bench.scorer
+
+
+def require_speakers(clips: Sequence[Clip]) -> None:
+    """Refuse too small a manifest before any audio is read."""
+    _require_enough(by_speaker(clips, Role.ENROL).keys() & by_speaker(clips, Role.TEST))
+
+
+def _require_enough(owners: set[str]) -> None:
+    if len(owners) < FEWEST_SPEAKERS:
+        raise BadInput(
+            f"A calibration needs {FEWEST_SPEAKERS} speakers with usable enrol and test clips, "
+            f"but has {len(owners)}. Add a manifest with more."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Lessons:
+    """The trials that a calibration learns from."""
+
+    start: Calibration
+    """Gives the allowances for shared channels, which come from the background and are kept."""
+    comparisons: Comparisons
+    people: NDArray[np.str_]
+    """Who spoke, and who was claimed."""
+
+    @classmethod
+    def of(cls, bench: EngineBench) -> Self:
+        engine, sets = engine_of(bench), pooled_sets(clip.set for clip in bench.clips)
+        rows, people = [], []
+        for run in (run for count in ANSWER_COUNTS for run in runs(bench.clips, count)):
+            answers = [bench.observations[clip] for clip in run.clips if clip in bench.observations]
+            claimed = [name for name in run.claimed if name in bench.models]
+            if answers and claimed and run.set in sets:
+                rows.append(engine.compare([bench.models[name] for name in claimed], answers))
+                people += [(run.speaker, name) for name in claimed]
+        _require_enough({speaker for speaker, claimed in people if speaker == claimed})
+        return cls(engine.calibration, np.vstack(rows), np.array(people))
+
+    def fit(self, without: Collection[str] = ()) -> Calibration:
+        """Fit to every trial in which none of these speakers takes part."""
+        from scipy.optimize import minimize
+
+        seen = ~np.isin(self.people, list(without)).any(axis=1)
+        comparisons, target = self.comparisons[seen], np.equal(*self.people[seen].T)
+        if target.all() or not target.any():
+            raise BadInput("Too few speakers share a set and gender to calibrate. Add some.")
+
+        def loss(numbers: Floats) -> float:
+            calibration = self._with(numbers)
+            steepness = _SLOPE_PENALTY * calibration.short_slope**2
+            return _cross_entropy(calibration.ratios(comparisons), target) + steepness
+
+        bounds = [(0, None)] * 2 + [(None, None)] * 3
+        best = minimize(loss, [1, 0, -4, 0, 0], bounds=bounds, tol=1e-10).x
+        return self._with(np.round(best, 4))
+
+    def _with(self, numbers: Floats) -> Calibration:
+        gmm, neural, offset, short_slope, short_offset = numbers.tolist()
+        return structs.replace(
+            self.start,
+            weights=(gmm, neural * _NEURAL_SCALE),
+            offset=offset,
+            short_slope=short_slope,
+            short_offset=short_offset,
+        )
+
+
+def fit_calibration(bench: EngineBench) -> Calibration:
+    return _Lessons.of(bench).fit()
+
+
+def held_out_calibrations(bench: EngineBench) -> dict[str, Calibration]:
+    """Give each speaker a calibration fitted without their fold. A fold shares one object."""
+    lessons, calibrations = _Lessons.of(bench), {}
     names = sorted({clip.speaker for clip in bench.clips})
-    calibrations = {}
     for fold in (names[first::FOLDS] for first in range(FOLDS)):
-        seen = ~np.isin(people, fold).any(axis=1)
-        model = LogisticRegression(class_weight="balanced", C=100, max_iter=500)
-        model.fit(comparisons[seen], people[seen, 0] == people[seen, 1])
-        fitted = Calibration(tuple(model.coef_[0].tolist()), float(model.intercept_[0]))
-        calibrations |= dict.fromkeys(fold, fitted)
+        calibrations |= dict.fromkeys(fold, lessons.fit(without=fold))
     return calibrations
+
+
+def trials_under(
+    bench: EngineBench, calibrations: Mapping[str, Calibration], answers: int
+) -> Trials:
+    """Score each speaker's trials with the calibration that is given for them."""
+    engine = engine_of(bench)
+
+    def score(run: Run) -> Floats:
+        own = replace(engine, calibration=calibrations[run.speaker])
+        return replace(bench, scorer=own).score(run)
+
+    tests = runs(bench.clips, answers)
+    return Trials.of(tests, list(map(score, tests)))
+
+
+def _cross_entropy(ratios: Floats, target: Flags) -> float:
+    """Each label is doubted a little (Platt), so trials without errors give no infinite ratio."""
+    odds = ratios + np.log(_OWNER_PRIOR / (1 - _OWNER_PRIOR))
+    total = 0.0
+    for prior, right in ((_OWNER_PRIOR, odds[target]), (1 - _OWNER_PRIOR, -odds[~target])):
+        total += prior * float(np.mean(np.logaddexp(0, -right) + right / (len(right) + 2)))
+    return total

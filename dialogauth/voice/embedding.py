@@ -7,9 +7,14 @@ import numpy as np
 from dialogauth.audio.utterance import RATE, Samples
 from dialogauth.domain.errors import Unavailable
 from dialogauth.voice.gmm import Floats
+from dialogauth.voice.supervector import unit
 
 MODEL_FILE = "campplus.onnx"
 _REMEDY = "Fetch it with `dialogauth models fetch`."
+_SAME_MODEL = 0.995
+_SHORTEST = RATE // 4
+_LONGEST = 8 * RATE
+"""The network's memory grows with its input, so longer speech is embedded in pieces."""
 
 
 class Embedder:
@@ -28,10 +33,21 @@ class Embedder:
         except Exception:  # onnxruntime's errors have no narrower base.
             raise Unavailable(f"The speaker model {self.path} is damaged. {_REMEDY}") from None
 
+    def require_probe(self, expected: Floats) -> None:
+        """Two exports of the same weights differ in bytes, so a model is known by what it does."""
+        if self.probe.shape != expected.shape or not self.probe @ expected > _SAME_MODEL:
+            raise Unavailable(f"{self.path} is not the model that dialogauth knows. {_REMEDY}")
+
     def embed(self, samples: Samples) -> Floats:
+        """Give a vector of unit length."""
+        sound = np.resize(samples, max(len(samples), _SHORTEST))
+        pieces = np.array_split(sound, -(-len(sound) // _LONGEST))
+        return unit(np.sum([self._embed_whole(piece) for piece in pieces], axis=0))
+
+    def _embed_whole(self, samples: Samples) -> Floats:
         bank = _filter_bank(samples)
         (embeddings,) = self._network.run(None, {"x": (bank - bank.mean(axis=0))[None]})
-        return np.asarray(embeddings[0], np.float32)
+        return unit(np.asarray(embeddings[0], np.float32))
 
 
 def _filter_bank(samples: Samples) -> Floats:

@@ -1,98 +1,105 @@
 """The two engines that log people in."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
-import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from dialogauth.audio.quality import Speech
+from dialogauth.domain.errors import BadInput, Unavailable
 from dialogauth.domain.profile import EngineName
-from dialogauth.voice import features
-from dialogauth.voice.calibration import Calibration
+from dialogauth.voice import acoustics, trained
+from dialogauth.voice.calibration import REMEDY, Calibration, Column, Comparisons, read_calibrations
 from dialogauth.voice.embedding import MODEL_FILE, Embedder
-from dialogauth.voice.gmm import Floats, Gmm
+from dialogauth.voice.gmm import Floats
+from dialogauth.voice.supervector import total, unit
+from dialogauth.voice.trained import Background, EmbeddingSpace
+from dialogauth.voice.voiceprint import Observation, Voiceprint, add_up
 
-_SHIPPED = Path(__file__).with_name("trained")
+__all__ = ["Engine", "Observation", "Voiceprint", "available_engine", "load_engine"]
 
-
-@dataclass(frozen=True, eq=False)
-class Voiceprint:
-    vectors: Floats
-
-    def to_bytes(self) -> bytes:
-        buffer = io.BytesIO()
-        np.save(buffer, self.vectors)
-        return buffer.getvalue()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        return cls(np.load(io.BytesIO(data)))
+_NARROW_SHARE = 0.2
+"""Of the GMM score, while both the enrolment and the answers have the whole band."""
 
 
 @dataclass(frozen=True, eq=False)
-class Observation:
-    vectors: Floats
-    seconds: float
+class Neural:
+    embedder: Embedder
+    space: EmbeddingSpace
+
+    def vector(self, speeches: Sequence[Speech]) -> Floats:
+        embeddings = np.array([self.embedder.embed(speech.samples) for speech in speeches])
+        cleaned = self.space.nuisance.remove(embeddings - self.space.centre)
+        return unit(add_up(cleaned, [speech.seconds for speech in speeches]))
 
 
-def front_ends(speech: Speech) -> list[Floats]:
-    spectra = features.power_spectra(speech.samples)
-    energy = features.log_energy(spectra)
-    loud = energy > energy.max() - 9
-    mel = features.with_deltas(features.mfcc(spectra, 20, 40, (60, 7600)), 1)[loud]
-    return [mel - mel.mean(axis=0), features.with_deltas(features.lpcc(spectra, 20, 20), 1)[loud]]
-
-
+@dataclass(frozen=True, eq=False)
 class Engine:
-    def __init__(self, name: EngineName, models: Path, calibration: Calibration) -> None:
-        self.name, self.calibration = name, calibration
-        self.fingerprint = f"{name}:0"
-        self._embedder = Embedder(models) if name == "gmm+neural" else None
-        data = np.load(_SHIPPED / "background.npz")
-        self._gmms = [Gmm(*(data[f"{part}{index}"] for part in "wmv")) for index in (0, 1)]
-        self._centre = data["centre"]
-        self._cohort = data["cohort"].astype(np.float32)
+    """A `Scorer` whose scores are calibrated log-likelihood ratios. Threads may share it."""
+
+    background: Background
+    neural: Neural | None
+    calibration: Calibration
+
+    @property
+    def name(self) -> EngineName:
+        return "gmm+neural" if self.neural else "gmm"
+
+    @property
+    def fingerprint(self) -> str:
+        """Names the models that make voiceprints."""
+        return self.background.digest + (f"+{self.neural.space.digest}" if self.neural else "")
 
     def enrol(self, speeches: Sequence[Speech]) -> Voiceprint:
-        return Voiceprint(self._vectors(speeches))
+        if not speeches:
+            raise BadInput("A voiceprint needs some speech. Record some.")
+        spectra = [acoustics.audible_spectra(speech) for speech in speeches]
+        vectors = []
+        for space in self.background.spaces:
+            statistics = total(map(space.extractor.statistics, spectra))
+            vectors.append(space.nuisance.remove(space.extractor.speaker_vector(statistics)))
+        if self.neural:
+            vectors.append(self.neural.vector(speeches))
+        seconds = [speech.seconds for speech in speeches]
+        measures = np.average(list(map(acoustics.measure, spectra)), axis=0, weights=seconds)
+        return Voiceprint(tuple(vectors), measures, sum(seconds))
 
     def observe(self, speech: Speech) -> Observation:
-        return Observation(self._vectors([speech]), speech.seconds)
+        spectra = acoustics.audible_spectra(speech)
+        vectors, cohort_scores = [], []
+        for space in self.background.spaces:
+            statistics = space.extractor.statistics(spectra)
+            vectors.append(space.nuisance.remove(space.extractor.answer_vector(statistics)))
+            cohort_scores.append(space.cohort.scores(vectors[-1]))
+        if self.neural:
+            vectors.append(self.neural.vector([speech]))
+        measures = acoustics.measure(spectra)
+        return Observation(tuple(vectors), tuple(cohort_scores), measures, speech.seconds)
 
     def compare(
         self, voiceprints: Sequence[Voiceprint], answers: Sequence[Observation]
-    ) -> NDArray[np.float64]:
-        test = sum(answer.vectors * answer.seconds**0.5 for answer in answers)
-        test = test / np.linalg.norm(test, axis=1, keepdims=True)
-        scores = np.array([(each.vectors * test).sum(axis=1) for each in voiceprints], float)
-        cohort = (self._cohort @ test[:2, :, None])[..., 0] / 1000
-        scores[:, :2] = (scores[:, :2] - cohort.mean(axis=1)) / cohort.std(axis=1)
-        length = np.log(sum(answer.seconds for answer in answers))
-        return np.hstack([scores, np.full((len(scores), 1), length)])
+    ) -> Comparisons:
+        """Give what a calibration needs to know of each voiceprint, with the answers pooled."""
+        heard = Observation.pool(answers)
+        products = np.array(
+            [list(map(np.dot, each.vectors, heard.vectors)) for each in voiceprints]
+        ).T
+        wide, narrow = (
+            space.cohort.normalise(products[view], heard.cohort_scores[view])
+            for view, space in enumerate(self.background.spaces)
+        )
+        enrolled = acoustics.harms(np.array([each.acoustics for each in voiceprints]))
+        answered = acoustics.harms(heard.acoustics)
+        # Where either side lacks the upper band, only the lower one says anything.
+        narrowness = np.maximum(enrolled, answered)[:, acoustics.NARROW]
+        gmm = wide + np.maximum(narrowness, _NARROW_SHARE) * (narrow - wide)
+        neural = products[-1] / np.linalg.norm(heard.vectors[-1]) if self.neural else 0 * gmm
+        seconds = [(heard.seconds, each.seconds) for each in voiceprints]
+        return np.column_stack([gmm, neural, seconds, np.minimum(enrolled, answered)])
 
-    def score(
-        self, voiceprints: Sequence[Voiceprint], answers: Sequence[Observation]
-    ) -> NDArray[np.float64]:
-        return self.calibration.ratios(self.compare(voiceprints, answers))
-
-    def _vectors(self, speeches: Sequence[Speech]) -> Floats:
-        vectors = []
-        for gmm, parts in zip(self._gmms, zip(*map(front_ends, speeches), strict=True), strict=True):
-            frames = np.vstack(parts)
-            shares = gmm.posteriors(frames)
-            counts = shares.sum(axis=1, keepdims=True)
-            shift = (shares @ frames - counts * gmm.means) / (counts + 4)
-            vectors.append((shift * np.sqrt(gmm.weights[:, None] / gmm.variances)).ravel())
-        if self._embedder:
-            embeddings = [self._embedder.embed(speech.samples) for speech in speeches]
-            mean = np.mean([each / np.linalg.norm(each) for each in embeddings], axis=0)
-            vectors.append(np.pad(mean - self._centre, (0, len(vectors[0]) - len(mean))))
-        return np.array([vector / np.linalg.norm(vector) for vector in vectors], np.float32)
+    def score(self, models: Sequence[Voiceprint], answers: Sequence[Observation]) -> Column:
+        return self.calibration.ratios(self.compare(models, answers))
 
 
 def available_engine(models: Path) -> EngineName:
@@ -100,5 +107,15 @@ def available_engine(models: Path) -> EngineName:
 
 
 def load_engine(name: EngineName, models: Path, calibration: Path | None = None) -> Engine:
-    shipped = (_SHIPPED / "calibration.json").read_bytes()
-    return Engine(name, models, msgspec.json.decode(shipped, type=dict[str, Calibration])[name])
+    """Load the shipped models, with the calibration that an administrator adopted, if any."""
+    folder, neural = trained.SHIPPED, None
+    if name == "gmm+neural":
+        space = EmbeddingSpace.from_bytes((folder / trained.EMBEDDING_FILE).read_bytes())
+        neural = Neural(Embedder(models), space)
+        neural.embedder.require_probe(space.probe)
+    background = Background.from_bytes((folder / trained.BACKGROUND_FILE).read_bytes())
+    shipped = read_calibrations(folder / trained.CALIBRATION_FILE)
+    engine = Engine(background, neural, (shipped | read_calibrations(calibration))[name])
+    if engine.calibration.fingerprint != engine.fingerprint:
+        raise Unavailable(f"{calibration} was fitted to other voice models. {REMEDY}")
+    return engine

@@ -1,0 +1,54 @@
+"""How noisy, echoing and narrow a recording is.
+
+Two strangers sound more alike when the same noise, room or filter has marked both, so the
+calibration takes something off for whatever harm an enrolment and a login have in common.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialogauth.audio.quality import Speech
+from dialogauth.domain.errors import BadInput
+from dialogauth.voice.features import Frames, log_energy, power_spectra
+from dialogauth.voice.gmm import Floats
+
+HARMS = ("faint noise", "noise", "loud noise", "echo", "narrow band")
+NARROW = HARMS.index("narrow band")
+
+# In decibels: the measure of each harm where it starts to count, and where it counts in full.
+_HARMLESS = np.array([32, 24, 16, 12, -22])
+_HARMFUL = np.array([24, 16, 8, 7, -32])
+
+_DECIBELS = 10 / np.log(10)
+_VOICE_BAND = (100, 3600)
+_TREBLE_BAND = (4500, 7000)
+_DECAY_FRAMES = 5
+_GATED = 1e-6
+_FLOOR = 1e-8
+
+
+def audible_spectra(speech: Speech) -> Frames:
+    """Leave out the digital silence that noise gates and editors put between words."""
+    if not np.isfinite(speech.samples).all():
+        raise BadInput("The recording holds samples that are not finite numbers.")
+    spectra = power_spectra(speech.samples)
+    power = spectra.mean(axis=1)
+    return np.asarray(spectra[power > _GATED * power.mean()] + _FLOOR * power.mean())
+
+
+def measure(spectra: Frames) -> Floats:
+    """Give one measure in decibels for each of `HARMS`. Several recordings' can be averaged."""
+    voice = log_energy(spectra, _VOICE_BAND)
+    treble = log_energy(spectra, _TREBLE_BAND)
+    quiet, loud = np.quantile(voice, [0.1, 0.9])
+    # In a live room, no sound stops short.
+    later = np.pad(voice, (0, _DECAY_FRAMES), "edge")[_DECAY_FRAMES:]
+    fastest_decay = np.quantile(voice - later, 0.95)
+    brightness = np.log(np.exp(treble).sum() / np.exp(voice).sum())
+    measures = [*[loud - quiet] * 3, fastest_decay, brightness]
+    return (_DECIBELS * np.array(measures)).astype(np.float32)
+
+
+def harms(measures: Floats) -> NDArray[np.float64]:
+    """Grade each harm from 0 to 1."""
+    return np.asarray(np.clip((_HARMLESS - measures) / (_HARMLESS - _HARMFUL), 0, 1))

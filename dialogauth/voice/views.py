@@ -1,0 +1,50 @@
+"""The two views that the GMM engine takes of speech: the whole band, and the telephone's."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from dialogauth.voice.features import Band, Frames, cosine_basis, deltas, mel_bank
+
+_OUTLINE_FILTERS = 24
+_OUTLINE_CEPSTRA = 8
+_OUTLINE_REACH = 3
+
+
+class Description(NamedTuple):
+    outline: Frames
+    """The broad shape of the spectrum, which tells which sound a frame is, whoever makes it."""
+    detail: Frames
+    """The fine shape, down to the harmonics, which tells who makes it."""
+
+
+@dataclass(frozen=True)
+class View:
+    band: Band
+    filters: int
+    cepstra: int
+    slopes: int
+    """How many of the cepstra also give their first derivative."""
+    bends: int
+    """And how many their second."""
+
+    def describe(self, spectra: Frames) -> Description:
+        outline = self._cepstra(spectra, _OUTLINE_FILTERS, _OUTLINE_CEPSTRA)
+        detail = self._cepstra(spectra, self.filters, self.cepstra)
+        slopes = deltas(detail[:, : self.slopes])
+        return Description(
+            np.hstack([outline, deltas(outline, _OUTLINE_REACH)]),
+            np.hstack([detail, slopes, deltas(slopes[:, : self.bends])]),
+        )
+
+    def _cepstra(self, spectra: Frames, filters: int, count: int) -> Frames:
+        cepstra = np.log(spectra @ mel_bank(filters, self.band)) @ cosine_basis(filters)[:, :count]
+        # A microphone adds one constant to every frame.
+        return np.asarray(cepstra - cepstra.mean(axis=0))
+
+
+VIEWS = {
+    "wide": View((40, 7800), filters=90, cepstra=60, slopes=40, bends=28),
+    "narrow": View((100, 3600), filters=52, cepstra=40, slopes=24, bends=16),
+}
