@@ -82,7 +82,7 @@ def read_trials(manifest: Path, bank: Bank) -> dict[Clip, list[Trial]]:
     groups = defaultdict(list)
     for said in answers:
         groups[said.clip.set, said.question].append(said)
-    trials = defaultdict(list)
+    trials: dict[Clip, list[Trial]] = defaultdict(list)
     for group in groups.values():
         pool = list({said.answer.text: said.answer for said in group}.values())
         count = min(max(_WANTED_UNRELATED // len(group) + 1, _FEWEST_UNRELATED), _MOST_UNRELATED)
@@ -122,7 +122,7 @@ def _fitting_questions(text: str) -> list[str]:
             ),
         ]
     if has_chinese(text):
-        return ["pet-name"] if len(words) <= _MOST_CHARACTERS else []
+        return ["pet-name"] if sum(map(str.isalnum, text)) <= _MOST_CHARACTERS else []
     return ["pet-name"] if 0 < len(words) <= _MOST_WORDS and not figures else []
 
 

@@ -11,15 +11,15 @@ from itertools import islice
 from typing import Any
 
 from dialogauth.answers.expected import Expected
-from dialogauth.answers.hearing.prior import Prior
-from dialogauth.answers.hearing.rewording import (
+from dialogauth.answers.hearing.likeness import (
     could_garble,
     holds,
     is_one_phrase,
-    unheard,
-    with_answer,
-    with_options,
+    on_trial,
+    one_tone_off,
 )
+from dialogauth.answers.hearing.prior import Prior
+from dialogauth.answers.hearing.rewording import with_answer, with_options
 from dialogauth.answers.hearing.syllables import says_less
 from dialogauth.answers.hearing.transcription import Nats, Reading, Transcriber, total
 from dialogauth.domain.evidence import Doubt, Verdict
@@ -37,7 +37,7 @@ _LEEWAY: dict[Kind, Nats] = {
     Kind.CHOICE: 2.0,
     Kind.NUMBER: 2.0,
     Kind.DATE: 3.0,
-    Kind.DIGITS: 3.0,
+    Kind.DIGITS: 3.7,
     Kind.TEXT: 12.0,
 }
 """How far the enrolled answer may be behind another claim."""
@@ -106,7 +106,8 @@ class Check:
             return False  # It was heard well enough, and the words around it spoiled it.
         if self.expected.claims(claim.text).plain:
             return True
-        return self.expected.kind is Kind.TEXT and could_garble(claim.text, forms[0])
+        in_many_words = self.expected.kind in (Kind.TEXT, Kind.DIGITS)
+        return in_many_words and could_garble(claim.text, forms[0])
 
     def _rescue(self, claim: Reading) -> Reading | None:
         """The enrolled answer, if the sound fits it nearly as well as it fits the claim."""
@@ -119,18 +120,22 @@ class Check:
         tried = (*self.transcriber.force(forms, floor - _NEGLIGIBLE), *self.readings)
         distinct = {(reading.text, reading.language): reading for reading in tried}.values()
         right = [
-            reading
-            for reading in distinct
-            if self.expected.judge(reading.text) is True and not says_less(reading.text, claim.text)
+            each
+            for each in distinct
+            if self._is_right(each) and not says_less(each.text, claim.text)
         ]
         if (score := total(right)) <= floor:
             return None
         best = max(right, key=lambda reading: reading.score)
         form = forms.get((best.text, best.language), best.text)
         if self.expected.kind is Kind.TEXT:
-            # "Larkspur Lane" earns "Larkspur Road" nothing for its rare first word.
-            form = unheard(claim.text, form)
+            form = on_trial(claim.text, form)
         return best if self._lead(score, form, best.language, claim) > 0 else None
+
+    def _is_right(self, reading: Reading) -> bool:
+        if self.expected.kind is Kind.TEXT and one_tone_off(reading.text, self.expected.text):
+            return True
+        return self.expected.judge(reading.text) is True
 
     def _lead(self, score: Nats, form: str, language: Language, rival: Reading) -> Nats:
         """How far past halfway the sound has lifted a text, from its prior towards its rival.

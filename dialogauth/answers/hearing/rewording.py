@@ -6,11 +6,10 @@ from heapq import nlargest
 
 from rapidfuzz import fuzz
 
+from dialogauth.answers.hearing.likeness import sound_of
 from dialogauth.answers.hearing.syllables import UNIT
-from dialogauth.answers.reading.cues import FRAMES, Cue, common_cues
-from dialogauth.answers.reading.pieces import cut
 from dialogauth.answers.reading.sounds import jyutping
-from dialogauth.answers.reading.words import has_chinese, split_words
+from dialogauth.answers.reading.words import has_chinese
 
 _ENDING = re.compile(r"\W*$")
 _PLACES_TRIED = 3
@@ -26,7 +25,7 @@ def spellings(form: str, ending: str = "") -> Iterator[str]:
 
 def with_answer(heard: str, forms: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Put each form in place of all that was heard, or of its likest part. Give text and form."""
-    forms = [_respelled(form, heard) for form in forms]
+    forms = list(dict.fromkeys([*forms, *(_respelled(form, heard) for form in forms)]))
     for form in forms:
         yield from ((text, form) for text in spellings(form, _ending(heard)))
         figures = re.findall(r"\d", form)
@@ -43,35 +42,6 @@ def with_options(heard: str, forms: Sequence[str]) -> Iterator[str]:
     for form in forms:
         yield from spellings(form, ending)
         yield from (heard[:start] + form + ending for start in starts)
-
-
-def is_one_phrase(heard: str) -> bool:
-    """Whether it was said in one breath, with no word that lists, denies or hedges."""
-    return heard.removesuffix(_ending(heard)).isalnum() and not _second_thoughts(heard)
-
-
-def holds(heard: str, form: str) -> bool:
-    """Whether the form is there already, word for word."""
-    whole, part = (" ".join(["", *UNIT.findall(text.casefold()), ""]) for text in (heard, form))
-    return part in whole
-
-
-def unheard(heard: str, form: str) -> str:
-    """The part of a form that the transcript lacks."""
-    said = {_sound(unit) for unit in UNIT.findall(heard)}
-    missing = [unit for unit in UNIT.findall(form) if _sound(unit) not in said]
-    return ("" if has_chinese(form) else " ").join(missing)
-
-
-def could_garble(heard: str, form: str) -> bool:
-    """Whether it has neither room for more than the form, nor a second thought of its own."""
-    no_longer = len(UNIT.findall(heard)) <= len(UNIT.findall(form))
-    return no_longer and _second_thoughts(heard) <= _second_thoughts(form)
-
-
-def _second_thoughts(text: str) -> set[Cue]:
-    pieces = cut(split_words(text), common_cues(counting=False))
-    return {piece.cue for piece in pieces if piece.cue} - FRAMES - {Cue.OTHERS}
 
 
 def _ending(heard: str) -> str:
@@ -91,14 +61,10 @@ def _respelled(form: str, heard: str) -> str:
 def _places(heard: str, forms: Sequence[str]) -> Iterator[tuple[float, int, int, str]]:
     """Each run of about as many units as a form has, with how alike the two sound."""
     units = list(UNIT.finditer(heard))
-    sounds = [_sound(unit[0]) for unit in units]
+    sounds = [sound_of(unit[0]) for unit in units]
     for form in forms:
-        wanted = [_sound(unit) for unit in UNIT.findall(form)]
+        wanted = [sound_of(unit) for unit in UNIT.findall(form)]
         for length in range(max(len(wanted) - 1, 1), min(len(wanted) + 2, len(units))):
             for first in range(len(units) - length + 1):
                 likeness = fuzz.ratio("".join(sounds[first : first + length]), "".join(wanted))
                 yield likeness, units[first].start(), units[first + length - 1].end(), form
-
-
-def _sound(unit: str) -> str:
-    return jyutping(unit)[0] if has_chinese(unit) else unit.casefold()

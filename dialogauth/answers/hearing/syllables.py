@@ -41,7 +41,7 @@ def says_less(text: str, other: str) -> bool:
 def in_sound(samples: Samples) -> list[range]:
     """The frames of each loud vowel. Syllables that run together count as one."""
     level = _levels(samples)
-    bursts = []
+    bursts: list[range] = []
     for peak in np.argsort(-level)[: np.sum(level > level.max() - _LOUD)]:
         if not any(peak in burst for burst in bursts):
             quiet = np.flatnonzero(level < level[peak] - _DIP)

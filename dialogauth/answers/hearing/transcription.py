@@ -73,8 +73,8 @@ class Transcriber:
             Reading(self._whisper.text(path.tokens).strip(), path.language, path.score)
             for path in sorted(finished, reverse=True)
         )
-        # Over noise, Whisper says nothing, or echoes its context.
-        return [reading for reading in readings if reading.text not in CANTONESE_CONTEXT]
+        # At a loss, Whisper says nothing, or echoes its context.
+        return [reading for reading in readings if reading.text.strip(CANTONESE_CONTEXT)]
 
     def _extend(self, paths: Sequence[_Path]) -> Iterator[_Path]:
         whisper = self._whisper

@@ -1,0 +1,151 @@
+"""The shipped recogniser on real speech."""
+
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from dialogauth.answers.bank import load_bank
+from dialogauth.audio.files import read_audio
+from dialogauth.audio.quality import Speech, assess
+from dialogauth.audio.utterance import RATE
+from dialogauth.domain.evidence import Doubt
+from dialogauth.service.hearing import load_listener
+from dialogauth.service.home import Home
+from tests.spliced import cantonese, in_a_row
+from tests.support import dev_clips
+
+BANK = load_bank()
+
+
+@pytest.fixture(scope="module")
+def listener(models, shared, tmp_path_factory):
+    return load_listener(Home(tmp_path_factory.mktemp("home"), models))
+
+
+@pytest.fixture
+def say(shared):
+    return lambda text: assess(cantonese(text, shared / "cantonese-syllables"))
+
+
+def speech_of(clip):
+    return assess(read_audio(clip["path"]))
+
+
+def first(**wanted):
+    return speech_of(dev_clips(**wanted)[0])
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "right", "wrong"),
+    [
+        ("june eleventh nineteen sixty seven", "birthday", "11 June 1967", "12 June 1967"),
+        ("one five two oh six", "staff-id", "15206", "15306"),
+        ("r g c s seven sixty seven", "staff-id", "RGCS767", "RGCS757"),
+        ("enter thirty seven", "lucky-number", "37", "47"),
+        ("我都好鍾意沙灘", "pet-name", "我都好鍾意沙灘", "我都好鍾意公園"),
+    ],
+)
+def test_the_answer_matches_and_its_neighbour_does_not(listener, text, question, right, wrong):
+    check = listener.attend(first(text=text))
+    assert check(BANK.expect(question, right)).verdict is True
+    assert check(BANK.expect(question, wrong)).verdict is False
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "right", "wrong"),
+    [
+        ("我最鍾意紫色", "favourite-colour", "purple", "red"),
+        ("十二月七號", "birthday", "7 December", "8 December"),
+        ("二一四零三", "staff-id", "21403", "21408"),
+    ],
+)
+def test_cantonese_is_found_unasked_and_matches_by_meaning(
+    listener, say, text, question, right, wrong
+):
+    check = listener.attend(say(text))
+    heard = check(BANK.expect(question, right))
+    assert (heard.verdict, heard.language) == (True, "yue")
+    assert check(BANK.expect(question, wrong)).verdict is False
+
+
+def test_the_sound_rescues_what_the_transcript_garbles(listener):
+    right, unrelated = BANK.expect("pet-name", "bed"), BANK.expect("pet-name", "Mochi")
+    rescued = 0
+    for clip in dev_clips(set="words", text="bed")[:25]:
+        if isinstance(speech := speech_of(clip), Speech):
+            check = listener.attend(speech)
+            heard = check(unrelated)
+            assert heard.verdict is not True
+            rescued += right.judge(heard.text) is False and check(right).verdict is True
+    assert rescued >= 2
+
+
+def test_a_list_of_guesses_matches_none_of_them(listener):
+    paths = defaultdict(dict)
+    for clip in dev_clips(set="words"):
+        paths[clip["speaker"]][clip["text"]] = clip["path"]
+    guesses = ("bed", "cat", "happy")
+    speakers = [own for own in paths.values() if own.keys() >= set(guesses)][:9]
+    assert len(speakers) == 9
+    for own, gap in zip(speakers, (0.05, 0.3, 1) * 3, strict=True):
+        check = listener.attend(assess(in_a_row([own[word] for word in guesses], gap)))
+        assert not any(check(BANK.expect("pet-name", word)).verdict is True for word in guesses)
+
+
+@pytest.mark.parametrize(
+    "text", ["我唔鍾意紅色", "我最鍾意紅色或者黃色", "紅色，唔係，我最鍾意黃色"]
+)
+def test_the_sound_never_overrules_a_denial_hedge_or_correction(listener, say, text):
+    assert listener.hear(say(text), BANK.expect("favourite-colour", "red")).verdict is not True
+
+
+def test_whether_an_answer_is_asked_again_does_not_depend_on_the_secret(listener, say):
+    colours = [BANK.expect("favourite-colour", name) for name in ("blue", "black", "white", "red")]
+    for text in ("藍色", "黑色", "白色", "紅色", "我唔記得"):
+        check = listener.attend(say(text))
+        assert len({isinstance(check(colour).verdict, Doubt) for colour in colours}) == 1
+
+
+def test_silence_and_noise_never_match_what_whisper_imagines(listener, shared):
+    noises = [read_audio(path).samples[: 2 * RATE] for path in (shared / "noise").glob("*.opus")]
+    for samples in (np.zeros(RATE, np.float32), *noises):
+        check = listener.attend(Speech(samples, level=-20, snr=20))
+        for imagined in ("you", "Thank you", "Bye", "我哋"):
+            assert isinstance(check(BANK.expect("pet-name", imagined)).verdict, Doubt)
+
+
+def test_a_challenge_needs_its_digits_and_nothing_else(listener):
+    clip = dev_clips(text="one five two one seven")[0]
+    check = listener.attend(speech_of(clip))
+    assert check(BANK.expect_challenge("15217")).verdict is True
+    assert check(BANK.expect_challenge("80934")).verdict is False
+    for other in ("one five two oh six", "repeat"):
+        both = assess(in_a_row([clip["path"], dev_clips(text=other)[0]["path"]], 0.3))
+        assert listener.hear(both, BANK.expect_challenge("15217")).verdict is not True
+
+
+def test_thirty_seconds_are_heard_to_their_end_and_more_are_refused(listener):
+    story = np.concatenate([speech_of(clip).samples for clip in dev_clips(set="sessions")[:20]])
+    birthday = BANK.expect("birthday", "11 June 1967")
+    answer = first(text="june eleventh nineteen sixty seven").samples
+    samples = np.concatenate([story[: 30 * RATE - len(answer)], answer])
+    assert "1967" in listener.hear(Speech(samples, -20, 30), birthday).text
+    assert listener.hear(Speech(story[: 31 * RATE], -20, 30), birthday).verdict is Doubt.TOO_LONG
+
+
+def test_a_file_with_a_tag_in_mid_stream_is_heard_whole(listener, shared):
+    speech = assess(read_audio(shared / "odd-files" / "tag-in-mid-stream.mp3"))
+    heard = listener.hear(speech, BANK.expect("pet-name", "旺財"))
+    assert (heard.verdict is True, heard.language) == (False, "yue")
+    assert "自己" in heard.text
+    assert "鍾意" in heard.text
+
+
+def test_threads_can_share_a_listener(listener):
+    speeches = [speech_of(clip) for clip in dev_clips(set="digits")[:4]]
+    expected = BANK.expect_challenge("35724")
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(lambda speech: listener.hear(speech, expected), speeches))
+    assert together == [listener.hear(speech, expected) for speech in speeches]
