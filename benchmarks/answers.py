@@ -3,9 +3,10 @@
     python -m benchmarks.answers spliced SHARED
     python -m benchmarks.answers lists SHARED
     python -m benchmarks.answers choices SHARED
+    python -m benchmarks.answers sample SHARED [SET...]
     python -m benchmarks.answers peer SHARED PEER_PYTHON WHISPER [SET...]
 
-SHARED holds `corpus` and `cantonese-syllables`. See peer.py for the last two arguments.
+SHARED holds `corpus` and `cantonese-syllables`. See peer.py for PEER_PYTHON and WHISPER.
 """
 
 import random
@@ -32,7 +33,7 @@ from tests.spliced import cantonese, in_a_row
 
 COLOURS = "紅橙黃綠藍紫黑白灰啡金銀"
 NUMBERS = ("zero", "one", "five", "eight")
-SPLICED_OF_EACH, LISTS, PEER_CLIPS_OF_EACH_SET = 20, 90, 30
+SPLICED_OF_EACH, LISTS, SAMPLE_OF_EACH_SET = 20, 90, 30
 
 
 def spliced(shared):
@@ -106,17 +107,22 @@ def lists(shared):
         print(f"Lists of {length}: {len(matches)} of {length * LISTS // 3} matched", matches)
 
 
-def peer(shared, python, whisper, *sets):
-    """Both pipelines on the same clips and the same wrong answers."""
+def sample(shared, *sets):
+    """A few clips of each set, for comparing recognisers."""
     trials = read_trials(shared / "corpus/dev/manifest.tsv", load_bank())
     chosen = {}
     for name in sets or ("words", "numbers", "cantonese", "digits"):
         clips = [clip for clip in trials if clip.set == name]
-        for clip in random.Random(1).sample(clips, PEER_CLIPS_OF_EACH_SET):
+        for clip in random.Random(1).sample(clips, SAMPLE_OF_EACH_SET):
             first = trials[clip][0].said
             chosen[clip] = [trial for trial in trials[clip] if trial.said is first]
-    print("dialogauth")
     show(listen(chosen))
+    return chosen
+
+
+def peer(shared, python, whisper, *sets):
+    """Both pipelines on the same clips and the same wrong answers."""
+    chosen = sample(shared, *sets)
     results = []
     with Peer(python, whisper) as other:
         for clip, tried in chosen.items():
@@ -153,5 +159,5 @@ def show(results):
 
 if __name__ == "__main__":
     measure, shared, *rest = sys.argv[1:]
-    measures = {each.__name__: each for each in (spliced, choices, lists, peer)}
+    measures = {each.__name__: each for each in (spliced, choices, lists, sample, peer)}
     measures[measure](Path(shared).absolute(), *rest)

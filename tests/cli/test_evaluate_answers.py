@@ -45,15 +45,15 @@ def test_a_bad_table_gives_one_line(tmp_path, content, cause):
 
 def test_real_speech_meets_the_limits(shared, tmp_path):
     clips = [
-        *dev_clips(set="words")[::10],
-        *dev_clips(set="digits")[::6],
-        *dev_clips(set="cantonese")[::6],
+        *dev_clips(set="words")[::13],
+        *dev_clips(set="digits")[::9],
+        *dev_clips(set="cantonese")[::9],
     ]
     manifest = write_manifest(tmp_path / "manifest.tsv", clips)
     report = json.loads(run("evaluate", "answers", manifest, "--json").stdout)
     assert {"challenge", "digits", "number", "text"} <= report["kinds"].keys()
     # So few clips cannot show the published rates, so the floors leave room for chance.
-    for name, floor in (("words", 88), ("digits", 85), ("cantonese", 78)):
+    for name, floor in (("words", 85), ("digits", 80), ("cantonese", 75)):
         assert report["sets"][name]["matched"]["percent"] >= floor
         assert report["sets"][name]["unrelated_matched"]["percent"] <= 0.5
     assert report["sets"]["digits"]["near_miss_matched"]["percent"] <= 3

@@ -13,9 +13,10 @@ from dialogauth.answers.hearing.transcription import Nats, Reading, Transcriber
 from dialogauth.answers.hearing.whisper import LONGEST_WINDOW, Whisper
 from dialogauth.audio.quality import Speech
 from dialogauth.audio.utterance import RATE, Samples
-from dialogauth.domain.evidence import Doubt, Verdict
+from dialogauth.domain.evidence import Doubt, Seconds, Verdict
 from dialogauth.domain.questions import Language
 
+_LONGEST_AT_ONCE: Seconds = 18
 _PERHAPS_NO_SPEECH = 0.6
 _FAINT_EVIDENCE: Nats = 3.0
 _CLEAR: Nats = -3.5
@@ -43,6 +44,8 @@ class Listener:
         """Transcribe once, to judge against any number of expected answers."""
         if round(speech.seconds, 1) > LONGEST_WINDOW:
             return lambda _: Heard(Doubt.TOO_LONG)
+        if speech.seconds > _LONGEST_AT_ONCE:
+            return self._attend_in_halves(speech.samples)
         transcriber, readings = self._transcribe(speech.samples)
         if not readings:
             return lambda _: Heard(Doubt.NO_SPEECH)
@@ -58,6 +61,16 @@ class Listener:
             return Heard(verdict, reading.text, reading.language)
 
         return judge
+
+    def _attend_in_halves(self, samples: Samples) -> Callable[[Expected[Any]], Heard]:
+        """Whisper leaves out the end of a full window. So long a story is judged on its text."""
+        halves = [
+            best for half in syllables.halve(samples) for best in self._transcribe(half)[1][:1]
+        ]
+        if not halves:
+            return lambda _: Heard(Doubt.NO_SPEECH)
+        text = " ".join(half.text for half in halves)
+        return lambda expected: Heard(expected.judge(text), text, halves[0].language)
 
     def _piece_by_piece(self, samples: Samples, language: Language) -> Iterator[str]:
         for piece in syllables.split_at_pauses(samples):

@@ -64,6 +64,13 @@ def split_at_pauses(samples: Samples) -> list[Samples]:
     return np.split(samples, sorted((gap.start + gap.stop) * _FRAME // 2 for gap in longest))
 
 
+def halve(samples: Samples) -> list[Samples]:
+    """Cut at the quietest quarter of a second near the middle."""
+    level = np.convolve(_levels(samples), np.ones(RATE // _FRAME // 4), "same")
+    start, end = len(level) * 2 // 5, len(level) * 3 // 5
+    return np.split(samples, [(start + int(level[start:end].argmin())) * _FRAME])
+
+
 def _levels(samples: Samples) -> Samples:
     frames = np.pad(samples, (0, -len(samples) % _FRAME)).reshape(-1, _FRAME)
     power = np.sum(np.abs(np.fft.rfft(frames * np.hanning(_FRAME))[:, _VOWEL_BAND]) ** 2, axis=1)

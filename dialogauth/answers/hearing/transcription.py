@@ -113,7 +113,7 @@ class Transcriber:
                 score = self.languages[language] + decoder.ceiling(
                     whisper.openings[language], whole
                 )
-                if score > floor:
+                if score > floor and len(whole) <= _MOST_TOKENS:
                     yield Reading(text, language, score)
 
         decoder.after(

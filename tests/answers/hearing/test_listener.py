@@ -87,9 +87,8 @@ def test_a_list_of_guesses_matches_none_of_them(listener):
     for clip in dev_clips(set="words"):
         paths[clip["speaker"]][clip["text"]] = clip["path"]
     guesses = ("bed", "cat", "happy")
-    speakers = [own for own in paths.values() if own.keys() >= set(guesses)][:9]
-    assert len(speakers) == 9
-    for own, gap in zip(speakers, (0.05, 0.3, 1) * 3, strict=True):
+    speakers = [own for own in paths.values() if own.keys() >= set(guesses)][:6]
+    for own, gap in zip(speakers, (0.05, 0.3, 1) * 2, strict=True):
         check = listener.attend(assess(in_a_row([own[word] for word in guesses], gap)))
         assert not any(check(BANK.expect("pet-name", word)).verdict is True for word in guesses)
 

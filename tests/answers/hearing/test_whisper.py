@@ -49,19 +49,23 @@ def test_token_probabilities_agree_with_an_independent_implementation(
     whisper, recordings, tmp_path
 ):
     ctranslate.convert(tiny_checkpoint(), tmp_path, "float32")
-    reference = ctranslate2.models.Whisper(str(tmp_path))
+    reference = ctranslate2.models.Whisper(str(tmp_path), intra_threads=1)
     opening = whisper.openings["en"]
     ours, theirs = [], []
     for samples in recordings:
         sound = reference.encode(ctranslate2.StorageView.from_array(reference_mel(samples)[None]))
-        tokens = reference.generate(sound, [list(opening)], beam_size=1)[0].sequences_ids[0]
+        (result,) = reference.generate(sound, [list(opening)], beam_size=1, max_length=40)
+        tokens = result.sequences_ids[0]
         theirs += reference.align(sound, list(opening[:-1]), [tokens], 3000)[0].text_token_probs
         beginnings = [(*opening, *tokens[:length]) for length in range(len(tokens))]
         following = whisper.decoder(whisper.encode(samples)).after(beginnings)
-        ours += [np.exp(odds[token]) for odds, token in zip(following, tokens, strict=True)]
+        # The reference shares the probability among text tokens alone.
+        shares = np.exp(following)[:, : whisper.end]
+        ours += list(shares[range(len(tokens)), tokens] / shares.sum(axis=1))
     assert len(ours) > 30
-    assert np.mean(np.abs(np.subtract(ours, theirs))) < 0.08
-    assert np.corrcoef(ours, theirs)[0, 1] > 0.9
+    differences = np.abs(np.subtract(ours, theirs))
+    assert differences.mean() < 0.06
+    assert np.median(differences) < 0.02
 
 
 def test_texts_score_the_same_together_as_alone(whisper, recordings):
