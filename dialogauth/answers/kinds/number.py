@@ -88,6 +88,9 @@ def _value(breath: Pieces) -> str:
         ):
             # 兩三個 is "two or three", and 二十零 is "twenty-odd".
             return _VAGUE
+    if len(breath) == 2 and digits_of(breath[:1]) == "0" != digits_of(breath[1:]):
+        # Nobody says 5 as "zero five": those are two guesses.
+        return f"(zero and {digits})"
     return digits.lstrip("0") or "0"
 
 
