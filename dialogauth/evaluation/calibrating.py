@@ -110,7 +110,7 @@ def fit_calibration(bench: EngineBench) -> Calibration:
 
 def held_out_calibrations(bench: EngineBench) -> dict[str, Calibration]:
     """Give each speaker a calibration fitted without their fold. A fold shares one object."""
-    lessons, calibrations = _Lessons.of(bench), {}
+    lessons, calibrations = _Lessons.of(bench), dict[str, Calibration]()
     names = sorted({clip.speaker for clip in bench.clips})
     for fold in (names[first::FOLDS] for first in range(FOLDS)):
         calibrations |= dict.fromkeys(fold, lessons.fit(without=fold))

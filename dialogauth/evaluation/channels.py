@@ -31,7 +31,7 @@ def convolve(samples: Samples, response: Samples) -> Samples:
 def add_noise(samples: Samples, noise: Samples, snr: Decibels, random: Generator) -> Samples:
     """Mix in a random stretch of the noise."""
     stretch = noise.take(random.integers(len(noise)) + np.arange(len(samples)), mode="wrap")
-    gain = np.linalg.norm(samples) / max(np.linalg.norm(stretch), 1e-9) * 10 ** (-snr / 20)
+    gain = np.linalg.norm(samples) / (np.linalg.norm(stretch) + 1e-9) * 10 ** (-snr / 20)
     return np.asarray(samples + gain * stretch, np.float32)
 
 

@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from dialogauth.evaluation.channels import HARSH, Channel
 from dialogauth.evaluation.parallel import on_all_cores
 from dialogauth.evaluation.training_material import Sitting, seeded
-from dialogauth.voice.acoustics import NARROW
+from dialogauth.voice.acoustics import HARMS
 from dialogauth.voice.calibration import Column, Columns, Comparisons
 from dialogauth.voice.engine import Engine, Observation
 
@@ -20,9 +20,9 @@ _OWN_MEMBERS = 2
 _QUANTILE = 0.95
 _MARGIN = 1.25
 """Logins are decided further out in the tail than these few trials can show."""
-_LEAST_NARROW = (5.0, 0.0)
-"""In a narrow band, strangers also gain by saying the very words that were enrolled. No background
-speaker does that, so the GMM's allowance is at least what strings of digits were seen to need."""
+# What the GMM was seen to need where a rehearsal falls short: in a real seminar room, for strangers
+# who say the very words that were enrolled, and for the rounding of faint 16-bit samples.
+_LEAST_FOR_GMM = {"echo": 21, "narrow band": 3.5, "low level": 4}
 
 
 def rehearse(engine: Engine, sittings: Sequence[Sitting], channels: int) -> Comparisons:
@@ -70,6 +70,6 @@ def fit_allowances(strangers: Comparisons, score: int) -> tuple[float, ...]:
 
     bounds = [(None, None)] * 2 + [(0, None)] * columns.shared.shape[1]
     best = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
-    allowances = _MARGIN * scale * best[2:]
-    allowances[NARROW] = max(allowances[NARROW], _LEAST_NARROW[score])
+    least = [_LEAST_FOR_GMM.get(harm, 0) if score == 0 else 0 for harm in HARMS]
+    allowances = np.maximum(_MARGIN * scale * best[2:], least)
     return tuple(np.round(allowances, 4).tolist())

@@ -1,4 +1,4 @@
-"""How noisy, echoing and narrow a recording is.
+"""How noisy, echoing, narrow and faint a recording is.
 
 Two strangers sound more alike when the same noise, room or filter has marked both, so the
 calibration takes something off for whatever harm an enrolment and a login have in common.
@@ -7,17 +7,17 @@ calibration takes something off for whatever harm an enrolment and a login have 
 import numpy as np
 from numpy.typing import NDArray
 
-from dialogauth.audio.quality import Speech
+from dialogauth.audio.quality import Decibels, Speech
 from dialogauth.domain.errors import BadInput
 from dialogauth.voice.features import Frames, log_energy, power_spectra
 from dialogauth.voice.gmm import Floats
 
-HARMS = ("faint noise", "noise", "loud noise", "echo", "narrow band")
+HARMS = ("faint noise", "noise", "loud noise", "echo", "narrow band", "low level")
 NARROW = HARMS.index("narrow band")
 
 # In decibels: the measure of each harm where it starts to count, and where it counts in full.
-_HARMLESS = np.array([32, 24, 16, 12, -22])
-_HARMFUL = np.array([24, 16, 8, 7, -32])
+_HARMLESS = np.array([30, 22, 16, 9.5, -22, -40])
+_HARMFUL = np.array([22, 16, 8, 7, -32, -50])
 
 _DECIBELS = 10 / np.log(10)
 _VOICE_BAND = (100, 3600)
@@ -36,7 +36,7 @@ def audible_spectra(speech: Speech) -> Frames:
     return np.asarray(spectra[power > _GATED * power.mean()] + _FLOOR * power.mean())
 
 
-def measure(spectra: Frames) -> Floats:
+def measure(spectra: Frames, level: Decibels) -> Floats:
     """Give one measure in decibels for each of `HARMS`. Several recordings' can be averaged."""
     voice = log_energy(spectra, _VOICE_BAND)
     treble = log_energy(spectra, _TREBLE_BAND)
@@ -46,7 +46,7 @@ def measure(spectra: Frames) -> Floats:
     fastest_decay = np.quantile(voice - later, 0.95)
     brightness = np.log(np.exp(treble).sum() / np.exp(voice).sum())
     measures = [*[loud - quiet] * 3, fastest_decay, brightness]
-    return (_DECIBELS * np.array(measures)).astype(np.float32)
+    return np.array([*(_DECIBELS * np.array(measures)), level], np.float32)
 
 
 def harms(measures: Floats) -> NDArray[np.float64]:

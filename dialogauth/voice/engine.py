@@ -21,6 +21,8 @@ __all__ = ["Engine", "Observation", "Voiceprint", "available_engine", "load_engi
 
 _NARROW_SHARE = 0.2
 """Of the GMM score, while both the enrolment and the answers have the whole band."""
+_NARROW_SCALE = 0.85
+"""Strangers' scores reach further in the narrow view; this brings the two tails level."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,8 @@ class Engine:
         if self.neural:
             vectors.append(self.neural.vector(speeches))
         seconds = [speech.seconds for speech in speeches]
-        measures = np.average(list(map(acoustics.measure, spectra)), axis=0, weights=seconds)
+        each = list(map(acoustics.measure, spectra, (speech.level for speech in speeches)))
+        measures = np.average(each, axis=0, weights=seconds)
         return Voiceprint(tuple(vectors), measures, sum(seconds))
 
     def observe(self, speech: Speech) -> Observation:
@@ -74,7 +77,7 @@ class Engine:
             cohort_scores.append(space.cohort.scores(vectors[-1]))
         if self.neural:
             vectors.append(self.neural.vector([speech]))
-        measures = acoustics.measure(spectra)
+        measures = acoustics.measure(spectra, speech.level)
         return Observation(tuple(vectors), tuple(cohort_scores), measures, speech.seconds)
 
     def compare(
@@ -93,7 +96,7 @@ class Engine:
         answered = acoustics.harms(heard.acoustics)
         # Where either side lacks the upper band, only the lower one says anything.
         narrowness = np.maximum(enrolled, answered)[:, acoustics.NARROW]
-        gmm = wide + np.maximum(narrowness, _NARROW_SHARE) * (narrow - wide)
+        gmm = wide + np.maximum(narrowness, _NARROW_SHARE) * (_NARROW_SCALE * narrow - wide)
         neural = products[-1] / np.linalg.norm(heard.vectors[-1]) if self.neural else 0 * gmm
         seconds = [(heard.seconds, each.seconds) for each in voiceprints]
         return np.column_stack([gmm, neural, seconds, np.minimum(enrolled, answered)])

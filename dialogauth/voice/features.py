@@ -35,9 +35,14 @@ def log_energy(spectra: Frames, band: Band = FULL_BAND) -> Frames:
     return np.asarray(np.log(spectra[:, _bins(band)].sum(axis=1)))
 
 
+def cepstra_with_level(spectra: Frames, count: int, filters: int, band: Band) -> Frames:
+    """The first `count` mel cepstra, from cepstrum 0."""
+    return np.asarray(np.log(spectra @ mel_bank(filters, band)) @ cosine_basis(filters)[:, :count])
+
+
 def mfcc(spectra: Frames, count: int, filters: int, band: Band = FULL_BAND) -> Frames:
     """Mel cepstra 1 to `count`."""
-    return np.log(spectra @ mel_bank(filters, band)) @ cosine_basis(filters)[:, 1 : count + 1]
+    return cepstra_with_level(spectra, count + 1, filters, band)[:, 1:]
 
 
 def lpcc(spectra: Frames, count: int, order: int, band: Band = FULL_BAND) -> Frames:
@@ -96,7 +101,7 @@ def _lag_basis(order: int, band: Band) -> NDArray[np.float64]:
     angles = np.linspace(0, np.pi, len(_FREQUENCIES[_bins(band)]))
     basis = np.cos(np.outer(angles, np.arange(order + 1)))
     basis[[0, -1]] /= 2
-    return basis
+    return np.asarray(basis)
 
 
 def _levinson(lags: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -27,7 +27,7 @@ class Gmm:
     def log_densities(self, frames: Frames) -> Floats:
         """Each component's log density plus log weight, shaped (..., components, frames)."""
         powers = np.hstack([frames**2, frames, np.ones_like(frames[:, :1])])
-        return (self._coefficients @ powers.T).reshape(*self.weights.shape, len(frames))
+        return np.reshape(self._coefficients @ powers.T, (*self.weights.shape, len(frames)))
 
     def log_likelihoods(self, frames: Frames) -> Floats:
         """Shaped (..., frames)."""

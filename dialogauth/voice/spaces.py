@@ -22,7 +22,8 @@ class Nuisance:
     """The share of each direction that is taken out."""
 
     def remove(self, vectors: Floats) -> Floats:
-        return unit(vectors - (vectors @ self.directions.T * self.removed) @ self.directions)
+        unwanted: Floats = (vectors @ self.directions.T * self.removed) @ self.directions
+        return unit(np.asarray(vectors - unwanted, np.float32))
 
 
 @dataclass(frozen=True, eq=False)

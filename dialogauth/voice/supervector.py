@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dialogauth.voice.features import Frames
 from dialogauth.voice.gmm import Floats, Gmm
@@ -63,7 +64,7 @@ class Extractor:
         weights = self.sounds.weights[:, None] ** 0.25
         return self._vector(statistics, weights / np.sqrt(statistics.counts + _ANSWER_RELEVANCE))
 
-    def _vector(self, statistics: Statistics, weights: Floats) -> Floats:
+    def _vector(self, statistics: Statistics, weights: NDArray[np.floating]) -> Floats:
         shifts = statistics.sums - statistics.counts * self.means
         # The mean that was taken off for the microphone also depended on the words; this does not.
         shifts -= statistics.counts * shifts.sum(axis=0) / statistics.counts.sum()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dialogauth.voice.features import Band, Frames, cosine_basis, deltas, mel_bank
+from dialogauth.voice.features import Band, Frames, cepstra_with_level, deltas
 
 _OUTLINE_FILTERS = 24
 _OUTLINE_CEPSTRA = 8
@@ -39,7 +39,7 @@ class View:
         )
 
     def _cepstra(self, spectra: Frames, filters: int, count: int) -> Frames:
-        cepstra = np.log(spectra @ mel_bank(filters, self.band)) @ cosine_basis(filters)[:, :count]
+        cepstra = cepstra_with_level(spectra, count, filters, self.band)
         # A microphone adds one constant to every frame.
         return np.asarray(cepstra - cepstra.mean(axis=0))
 

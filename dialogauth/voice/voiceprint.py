@@ -49,14 +49,11 @@ class Observation:
     def pool(cls, answers: Sequence[Self]) -> Self:
         """Join the answers of one sitting. Scores are linear, so the cohort's simply add up."""
         seconds = [answer.seconds for answer in answers]
+        vectors = zip(*(answer.vectors for answer in answers), strict=True)
+        cohort_scores = zip(*(answer.cohort_scores for answer in answers), strict=True)
         return cls(
-            tuple(
-                add_up(each, seconds) for each in zip(*(a.vectors for a in answers), strict=True)
-            ),
-            tuple(
-                add_up(each, seconds)
-                for each in zip(*(a.cohort_scores for a in answers), strict=True)
-            ),
+            tuple(add_up(each, seconds) for each in vectors),
+            tuple(add_up(each, seconds) for each in cohort_scores),
             np.average([answer.acoustics for answer in answers], axis=0, weights=seconds),
             sum(seconds),
         )
