@@ -25,6 +25,8 @@ _PerHarm = Annotated[
 # The seconds of speech at which a GMM score, and a neural one, has half of its full square.
 _HALF_FORMED = np.array([8, 1.5])
 _SHORTEST = 0.5
+_UNDECIDED = 0.2
+"""Ratios that say nothing stay below this, yet keep their order."""
 
 
 class Columns(NamedTuple):
@@ -61,10 +63,14 @@ class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def ratios(self, comparisons: Comparisons) -> Column:
         columns = Columns.of(comparisons)
-        scores = columns.scores - columns.formed * (columns.shared @ np.array(self.allowances).T)
+        allowed = columns.formed * (columns.shared @ np.array(self.allowances).T)
         shortness = np.maximum(columns.answered[:, 0], _SHORTEST) ** -0.5
-        fused = scores @ np.array(self.weights) * np.exp(self.short_slope * shortness)
-        return np.asarray(fused + self.offset + self.short_offset * shortness)
+        fused = np.array([columns.scores, columns.scores - allowed]) @ np.array(self.weights)
+        offset = self.offset + self.short_offset * shortness
+        plain, harmed = fused * np.exp(self.short_slope * shortness) + offset
+        # A shared channel makes a likeness worthless; it does not turn it against the speaker.
+        worthless = np.minimum(plain, _UNDECIDED * plain / (np.abs(plain) + 10))
+        return np.asarray(np.maximum(harmed, worthless))
 
 
 def read_calibrations(path: Path | None) -> dict[EngineName, Calibration]:
