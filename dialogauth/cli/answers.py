@@ -7,6 +7,7 @@ import click
 
 from dialogauth.cli.options import PATH, json_option, notify, pass_home, print_json
 from dialogauth.domain.evidence import Doubt, Verdict, content_of
+from dialogauth.domain.text import printable
 
 if TYPE_CHECKING:
     from dialogauth.answers.expected import Expected
@@ -40,11 +41,11 @@ def check_answer(
     result = content_of(verdict)
     doubt = verdict if isinstance(verdict, Doubt) else None
     if as_json:
-        print_json({"result": result, "doubt": doubt, "heard": _printable(heard or "")})
+        print_json({"result": result, "doubt": doubt, "heard": printable(heard or "")})
         return
     click.echo(f"{result} ({doubt})" if doubt else result)
     if audio and heard:
-        notify(f"Heard: {_printable(heard)}")
+        notify(f"Heard: {printable(heard)}")
 
 
 @click.command()
@@ -72,7 +73,7 @@ def questions(home: "Home", banks: tuple[Path, ...], as_json: bool) -> None:
         return
     width = max(len(question.id) for question in listed)
     for question in listed:
-        wordings = _printable("  ".join(question.text.values()))
+        wordings = printable("  ".join(question.text.values()))
         click.echo(f"{question.id:{width}}  {question.kind:6}  {wordings}")
 
 
@@ -84,11 +85,7 @@ def _listen(home: "Home", path: Path, expected: "Expected[Any]") -> tuple[Verdic
     speech = assess(read_audio(path))
     if isinstance(speech, Unusable):
         fault = "is clipped" if speech.reason is Doubt.CLIPPED else "has no speech"
-        notify(_printable(f"{path} {fault}. Record it again."))
+        notify(printable(f"{path} {fault}. Record it again."))
         return speech.reason, ""
     heard = load_listener(home).hear(speech, expected)
     return heard.verdict, heard.text
-
-
-def _printable(text: str) -> str:
-    return "".join(char if char.isprintable() else " " for char in text)

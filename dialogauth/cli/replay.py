@@ -35,7 +35,8 @@ def replay(home: "Home", file: Path, seed: int | None, as_json: bool) -> None:
     result = replaying.replay(Authenticator(home), file, seed)
     if as_json:
         turns = [_turn_json(played) for played in result.played]
-        print_json({"outcome": result.outcome, "engine": result.engine, "turns": turns})
+        verdict = {"outcome": result.outcome, "why": result.ending, "engine": result.engine}
+        print_json({**verdict, "turns": turns})
     else:
         show_replay(result)
     replaying.blame_unusable_recording(result)

@@ -13,7 +13,7 @@ from dialogauth.dialog.ratios import (
     rival_ratios,
     shortfall,
 )
-from dialogauth.domain.decision import Policy, Purpose, Rival, Turn
+from dialogauth.domain.decision import Ending, Policy, Purpose, Rival, Turn
 from dialogauth.domain.evidence import Doubt, Evidence, LogRatio, Outcome, VoiceEvidence
 from dialogauth.domain.questions import Ask, Challenge, Prompt
 from dialogauth.domain.settings import Order
@@ -52,11 +52,15 @@ class LoginDialog:
         self._voice = VoiceEvidence(0.0)
         self._answers: dict[str, bool] = {}
         self._challenges: list[bool] = []
-        self._doomed = False
+        self._doom: Ending | None = None
         self.turns: list[Turn] = []
-        self.outcome: Outcome | None = None
+        self.ending: Ending | None = None
         self.prompt: Prompt | None = None
         self.pin(pinned)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.ending.outcome if self.ending else None
 
     @property
     def doubt(self) -> Doubt | None:
@@ -84,41 +88,44 @@ class LoginDialog:
                 self._answers[question.id] = right and self._answers.get(question.id, True)
         ratios = self._ratios(self._knowledge())
         self.turns.append(Turn(prompt, self._purpose, verdict, ratios, fuse(ratios, self._policy)))
-        self.outcome = self._decide(self.turns[-1])
+        self.ending = self._decide(self.turns[-1])
         self._choose()
 
-    def _decide(self, turn: Turn) -> Outcome | None:
+    def _decide(self, turn: Turn) -> Ending | None:
         policy, verdicts = self._policy, [turn.verdict for turn in self.turns]
         if sum(isinstance(verdict, Doubt) for verdict in verdicts) > MOST_DOUBTS:
-            return Outcome.REJECT
-        # Wrong answers doom a login at once, but it shows that only to the right voice.
-        reachable = self._knowledge() + best_knowledge(self._unasked(), self._answers_left())
-        self._doomed |= (
-            verdicts.count(False) > MOST_WRONG
-            or turn.fused <= policy.reject_at
-            or shortfall(Rival.SOUND_ALIKE, reachable, policy) > 0
-        )
+            return Ending.TOO_UNCLEAR
+        self._doom = self._doom or self._find_doom(turn, verdicts.count(False))
         complete = any(self._answers.values()) and any(self._challenges)
-        if complete and not self._doomed and turn.fused >= policy.accept_at:
-            return Outcome.ACCEPT
-        overt = {rival: turn.ratios[rival] for rival in (Rival.INSIDER, Rival.REPLAYER)}
-        failed_overtly = (
-            fuse(overt, policy) <= policy.reject_at
-            or self._challenges.count(False) > MOST_WRONG
-            or not self._answers_left()
-        )
-        return Outcome.REJECT if failed_overtly or (self._doomed and self._voice_passed()) else None
+        if complete and not self._doom and turn.fused >= policy.accept_at:
+            return Ending.CONVINCED
+        # Unweighted, since a weight only sets how much it takes to be accepted.
+        if min(turn.ratios[Rival.INSIDER], turn.ratios[Rival.REPLAYER]) <= policy.reject_at:
+            return Ending.NOT_THE_OWNER
+        # Wrong answers doom a login at once, but it shows that only to the right voice.
+        if self._doom and (self._voice_passed() or self._challenges.count(False) > MOST_WRONG):
+            return self._doom
+        return None if self._answers_left() else self._doom or Ending.STILL_UNSURE
+
+    def _find_doom(self, turn: Turn, wrong: int) -> Ending | None:
+        if wrong > MOST_WRONG:
+            return Ending.WRONG_ANSWERS
+        if turn.fused <= self._policy.reject_at:
+            return Ending.LOW_SCORE
+        reachable = self._knowledge() + best_knowledge(self._unasked(), self._answers_left())
+        too_little = shortfall(Rival.SOUND_ALIKE, reachable, self._policy) > 0
+        return Ending.TOO_LITTLE_KNOWN if too_little else None
 
     def _choose(self) -> None:
         self.prompt = None
-        if self.outcome is not None:
+        if self.ending is not None:
             return
         for wants_digits, purpose in self._wishes():
             self.prompt = self._challenge() if wants_digits else self._question()
             if self.prompt is not None:
                 self._purpose = purpose
                 return
-        self.outcome = Outcome.UNDECIDED
+        self.ending = Ending.RAN_OUT
 
     def _wishes(self) -> list[tuple[bool, Purpose]]:
         """Whether to ask for digits and why, best first."""
@@ -143,8 +150,7 @@ class LoginDialog:
         strongest = max(short, key=short.__getitem__)
         if strongest is Rival.SOUND_ALIKE or short[Rival.SOUND_ALIKE] > spare:
             return Purpose.KNOWLEDGE
-        # Digits test the voice too, so they serve while the replayer stands in the way at all.
-        if strongest is Rival.REPLAYER or short[Rival.REPLAYER] > 0:
+        if strongest is Rival.REPLAYER:
             return Purpose.LIVENESS
         return Purpose.KNOWLEDGE if self._voice_passed() else Purpose.VOICE
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from dialogauth.domain.evidence import LogRatio, Probability, Verdict
+from dialogauth.domain.evidence import LogRatio, Outcome, Probability, Verdict
 from dialogauth.domain.questions import Prompt
 from dialogauth.domain.settings import Level
 
@@ -59,8 +59,27 @@ class Purpose(StrEnum):
     AGAIN = "the last answer could not be judged"
     VOICE = "the insider is the strongest rival, so draw a long answer"
     KNOWLEDGE = "a sound-alike could have guessed so far, so ask what is hard to guess"
-    LIVENESS = "the replayer is not ruled out, so ask for fresh digits"
+    LIVENESS = "the replayer is the strongest rival, so ask for fresh digits"
     ONLY_CHOICE = "nothing better is left to ask"
+
+
+class Ending(StrEnum):
+    """Why a login stopped. Only replay may show this."""
+
+    CONVINCED = "every rival is ruled out"
+    NOT_THE_OWNER = "the voice or the digits are plainly not the owner's"
+    WRONG_ANSWERS = "two answers were wrong"
+    LOW_SCORE = "the fused score fell to the lower threshold"
+    TOO_LITTLE_KNOWN = "the questions that are left could not rule out guessing"
+    TOO_UNCLEAR = "three answers could not be judged"
+    STILL_UNSURE = "it is still unsure, and may ask no more"
+    RAN_OUT = "the script ran out"
+
+    @property
+    def outcome(self) -> Outcome:
+        if self is Ending.CONVINCED:
+            return Outcome.ACCEPT
+        return Outcome.UNDECIDED if self is Ending.RAN_OUT else Outcome.REJECT
 
 
 @dataclass(frozen=True)

@@ -83,11 +83,12 @@ class _Lessons:
         comparisons, target = self.comparisons[seen], np.equal(*self.people[seen].T)
         if target.all() or not target.any():
             raise BadInput("Too few speakers share a set and gender to calibrate. Add some.")
+        owners = len(np.unique(self.people[seen][target, 0]))
 
         def loss(numbers: Floats) -> float:
             calibration = self._with(numbers)
             steepness = _SLOPE_PENALTY * calibration.short_slope**2
-            return _cross_entropy(calibration.ratios(comparisons), target) + steepness
+            return _cross_entropy(calibration.ratios(comparisons), target, owners) + steepness
 
         bounds = [(0, None)] * 2 + [(None, None)] * 3
         best = minimize(loss, [1, 0, -4, 0, 0], bounds=bounds, tol=1e-10).x
@@ -131,10 +132,17 @@ def trials_under(
     return Trials.of(tests, list(map(score, tests)))
 
 
-def _cross_entropy(ratios: Floats, target: Flags) -> float:
-    """Each label is doubted a little (Platt), so trials without errors give no infinite ratio."""
+def _cross_entropy(ratios: Floats, target: Flags, owners: int) -> float:
+    """Each label is doubted a little (Platt), so trials without errors give no infinite ratio.
+
+    One person's bad day spoils all their trials, so for owners the doubt counts people.
+    """
     odds = ratios + np.log(_OWNER_PRIOR / (1 - _OWNER_PRIOR))
-    total = 0.0
-    for prior, right in ((_OWNER_PRIOR, odds[target]), (1 - _OWNER_PRIOR, -odds[~target])):
-        total += prior * float(np.mean(np.logaddexp(0, -right) + right / (len(right) + 2)))
-    return total
+    sides = (
+        (_OWNER_PRIOR, odds[target], owners),
+        (1 - _OWNER_PRIOR, -odds[~target], np.sum(~target)),
+    )
+    return sum(
+        prior * float(np.mean(np.logaddexp(0, -right) + right / (count + 2)))
+        for prior, right, count in sides
+    )

@@ -11,6 +11,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from dialogauth.domain.text import printable
 from dialogauth.evaluation.manifest import ALL
 from dialogauth.evaluation.metrics import Estimate, detection, eer, mean_estimate
 from dialogauth.evaluation.trials import Trials, pooled_sets
@@ -28,7 +29,7 @@ def with_interval(estimate: Estimate) -> str:
 
 def as_cell(text: str) -> Text:
     """Keep a name from the manifest from acting as markup or on the terminal."""
-    return Text("".join(filter(str.isprintable, text)))
+    return Text(printable(text))
 
 
 def speaker_eer(trials: Trials) -> Estimate:

@@ -21,7 +21,8 @@ from dialogauth.voice.engine import Observation, Voiceprint
 
 _SHARE_OF_LIMIT = 0.4
 """The rate that is aimed at, as a share of the limit: other people's voices will differ."""
-_LEAST_LOG_WEIGHT = {Rival.INSIDER: -3.0, Rival.REPLAYER: -5.0}
+_LEAST_LOG_WEIGHT = {Rival.INSIDER: -3.3, Rival.REPLAYER: -4.8}
+"""However few impostors score well, a voice must still be a good deal likelier the owner's."""
 _BISECTIONS = 7
 
 

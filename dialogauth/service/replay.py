@@ -10,7 +10,7 @@ from dialogauth.answers.bank import Bank
 from dialogauth.audio.files import read_audio
 from dialogauth.audio.quality import require_speech
 from dialogauth.dialog.login import Repertoire
-from dialogauth.domain.decision import Policy, Turn
+from dialogauth.domain.decision import Ending, Policy, Turn
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import Doubt, Outcome, Seconds
 from dialogauth.domain.profile import EngineName, Profile
@@ -36,8 +36,16 @@ class Replay:
     engine: EngineName
     policy: Policy
     played: list[Played]
-    outcome: Outcome
-    as_expected: bool
+    ending: Ending
+    expects_acceptance: bool
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.ending.outcome
+
+    @property
+    def as_expected(self) -> bool:
+        return (self.outcome is Outcome.ACCEPT) == self.expects_acceptance
 
 
 class _Recordings(Repertoire):
@@ -92,10 +100,8 @@ def replay(authenticator: Authenticator, path: Path, seed: int | None = None) ->
         conversation.submit(hearing)
         played.append(Played(dialog.turns[-1], file, hearing.text, perf_counter() - start))
 
-    outcome = conversation.outcome or Outcome.UNDECIDED
-    as_expected = (outcome is Outcome.ACCEPT) == script.expects_acceptance
-    policy = load_policy(home, profile.engine)
-    return Replay(profile.user, profile.engine, policy, played, outcome, as_expected)
+    policy, ending = load_policy(home, profile.engine), dialog.ending or Ending.RAN_OUT
+    return Replay(profile.user, profile.engine, policy, played, ending, script.expects_acceptance)
 
 
 def blame_unusable_recording(result: Replay) -> None:

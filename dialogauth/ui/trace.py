@@ -45,12 +45,9 @@ def show_replay(replay: Replay, language: Language = "en") -> None:
     for number, played in enumerate(replay.played, 1):
         console.print(*_explain(number, played, policy, language), sep="\n")
     count = len(replay.played)
-    ending = f" after {count} answer{'s' * (count != 1)}"
-    if replay.outcome is Outcome.UNDECIDED:
-        ending += ": the script ran out"
-    ending += (
-        ", as the script expects." if replay.as_expected else ". The script expects otherwise."
-    )
+    ending = f" after {count} answer{'s' * (count != 1)}: {replay.ending}."
+    if not replay.as_expected:
+        ending += "\nThe script expects otherwise."
     verdict = (replay.outcome.upper(), f"bold {_COLOURS[replay.outcome]}")
     console.print(Text.assemble("\n", verdict, ending))
 
