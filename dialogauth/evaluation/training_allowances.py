@@ -20,9 +20,9 @@ _OWN_MEMBERS = 2
 _QUANTILE = 0.95
 _MARGIN = 1.25
 """Logins are decided further out in the tail than these few trials can show."""
-# What the GMM was seen to need where a rehearsal falls short: in a real seminar room, for strangers
-# who say the very words that were enrolled, and for the rounding of faint 16-bit samples.
-_LEAST_FOR_GMM = {"echo": 21, "narrow band": 3.5, "low level": 4}
+# What the GMM, then the neural model, was seen to need where a rehearsal falls short: in a real
+# seminar room, in the telephone band, and for the rounding of faint 16-bit samples.
+_LEAST = ({"echo": 21, "narrow band": 3.5, "low level": 4}, {"narrow band": 0.26})
 
 
 def rehearse(engine: Engine, sittings: Sequence[Sitting], channels: int) -> Comparisons:
@@ -70,6 +70,6 @@ def fit_allowances(strangers: Comparisons, score: int) -> tuple[float, ...]:
 
     bounds = [(None, None)] * 2 + [(0, None)] * columns.shared.shape[1]
     best = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
-    least = [_LEAST_FOR_GMM.get(harm, 0) if score == 0 else 0 for harm in HARMS]
+    least = [_LEAST[score].get(harm, 0) for harm in HARMS]
     allowances = np.maximum(_MARGIN * scale * best[2:], least)
     return tuple(np.round(allowances, 4).tolist())

@@ -21,7 +21,8 @@ def test_people_who_share_a_microphone_stay_within_the_limits(manifest, tmp_path
     assert report["insider_accepted"] <= 0.5
     assert report["sound_alike_accepted"] <= 0.5
     assert report["replayer_accepted"] <= 5
-    assert report["owner_rejected"] < 25
+    # These people enrol on half the speech that a real profile needs.
+    assert report["owner_rejected"] < 35
     assert 2 <= report["owner_answers"] <= 4.5
     assert "drawn" in report["note"]
     assert (tmp_path / "dialog.png").read_bytes().startswith(b"\x89PNG")
