@@ -1,5 +1,6 @@
 """The `dialogauth` command, and the exit status of each kind of failure."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -75,6 +76,9 @@ def main() -> NoReturn:
     if sys.argv[1:]:
         # Completion passes no arguments. It exits 0, which must never pass for a login.
         os.environ.pop("_DIALOGAUTH_COMPLETE", None)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A locale without Chinese must not turn a result into a traceback.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(dialogauth.main(prog_name="dialogauth", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

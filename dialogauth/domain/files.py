@@ -1,5 +1,6 @@
 """Reading the text files that users write, writing ours, and finding those that ship."""
 
+import io
 import json
 import os
 import tempfile
@@ -22,7 +23,7 @@ def read_text(path: Path, limit: int = MEGABYTE) -> str:
             data = file.read(limit + 1)
         if len(data) > limit:
             raise BadInput(f"{path} is larger than the limit of {limit // MEGABYTE} MB.")
-        return data.decode(json.detect_encoding(data))
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeError:

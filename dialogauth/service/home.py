@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING
 import msgspec
 import platformdirs
 
-from dialogauth.domain.files import read_text, read_toml, write_privately
+from dialogauth.domain.errors import BadInput
+from dialogauth.domain.files import convert_toml, parse_toml, read_text, write_privately
 from dialogauth.domain.settings import Settings
 
 if TYPE_CHECKING:
     from dialogauth.answers.bank import Bank
     from dialogauth.store.store import Store
+
+_KEYWORD_SETTINGS = ("level", "order", "engine", "interface")
 
 
 class Home:
@@ -28,8 +31,14 @@ class Home:
 
     @cached_property
     def settings(self) -> Settings:
-        exists = self.settings_file.exists()
-        return read_toml(self.settings_file, Settings) if exists else Settings()
+        typed = parse_toml(self.settings_file) if self.settings_file.exists() else {}
+        tidy = {}
+        for key, value in typed.items():
+            is_keyword = (name := _spelt(key)) in _KEYWORD_SETTINGS and isinstance(value, str)
+            tidy[name] = value.strip().lower() if is_keyword else value
+        if len(tidy) < len(typed):
+            raise BadInput(f"{self.settings_file} gives one setting twice. Keep one.")
+        return convert_toml(tidy, Settings, self.settings_file)
 
     def change_settings(self, **changes: object) -> None:
         """Write the named settings, and keep the rest of the file as its author left it."""
@@ -39,10 +48,11 @@ class Home:
         exists = self.settings_file.exists()
         document = tomlkit.parse(read_text(self.settings_file) if exists else "")
         for name, value in changes.items():
+            key = next((key for key in document if _spelt(key) == _spelt(name)), _spelt(name))
             if value is None:
-                document.pop(name.replace("_", "-"), None)
+                document.pop(key, None)
             else:
-                document[name.replace("_", "-")] = value
+                document[key] = value
         write_privately(self.settings_file, document.as_string().encode())
 
     def resolve(self, setting: str) -> Path:
@@ -61,6 +71,10 @@ class Home:
 
         key_file = self.resolve(self.settings.key_file or "store.key")
         return Store(self.settings.database or self.folder / "store.db", key_file)
+
+
+def _spelt(key: str) -> str:
+    return key.lower().replace("_", "-")
 
 
 def _choose(given: Path | None, variable: str, default: Path) -> Path:
