@@ -32,6 +32,8 @@ _OWNER_PRIOR = 0.1
 _NEURAL_SCALE = 20
 """Brings a cosine's weight near the size of the other numbers, which the optimiser needs."""
 _SLOPE_PENALTY = 1e-4
+_OWNERS_TO_A_BAD_DAY = 50
+"""About as in the corpus. A small office is doubted no more than that, or nobody would pass."""
 
 
 def engine_of(bench: EngineBench) -> Engine:
@@ -83,7 +85,7 @@ class _Lessons:
         comparisons, target = self.comparisons[seen], np.equal(*self.people[seen].T)
         if target.all() or not target.any():
             raise BadInput("Too few speakers share a set and gender to calibrate. Add some.")
-        owners = len(np.unique(self.people[seen][target, 0]))
+        owners = max(len(np.unique(self.people[seen][target, 0])), _OWNERS_TO_A_BAD_DAY)
 
         def loss(numbers: Floats) -> float:
             calibration = self._with(numbers)
@@ -112,7 +114,7 @@ def fit_calibration(bench: EngineBench) -> Calibration:
 def held_out_calibrations(bench: EngineBench) -> dict[str, Calibration]:
     """Give each speaker a calibration fitted without their fold. A fold shares one object."""
     lessons, calibrations = _Lessons.of(bench), dict[str, Calibration]()
-    names = sorted({clip.speaker for clip in bench.clips})
+    names = sorted({clip.speaker for clip in bench.clips if clip.role is not Role.BACKGROUND})
     for fold in (names[first::FOLDS] for first in range(FOLDS)):
         calibrations |= dict.fromkeys(fold, lessons.fit(without=fold))
     return calibrations
