@@ -9,6 +9,7 @@ import os
 import shlex
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -67,7 +68,9 @@ def main(models, runs="3"):
     os.environ["DIALOGAUTH_MODELS"] = str(Path(models).absolute())
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder))
-        prepare(home.folder)
+        # Apart, since a child's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1) as apart:
+            apart.submit(prepare, home.folder).result()
 
         def run(command):
             return measure(["-m", "dialogauth", *shlex.split(command)], home)

@@ -12,7 +12,8 @@ from dialogauth.domain.evidence import Seconds
 
 RATE = 16_000
 LOWEST_RATE = 4_000
-LONGEST_RECORDING: Seconds = 600
+LONGEST_RECORDING: Seconds = 601
+"""Ten minutes, and the little that a codec pads them by."""
 Samples = NDArray[np.float32]
 
 # Real speech touches its peak for a sample or two; a limiter holds it there.

@@ -94,3 +94,8 @@ def test_files_joined_at_different_rates_are_read_whole(variants, tmp_path):
     )
     (tmp_path / "joined.mp3").write_bytes(mp3.read_bytes() + other)
     assert read_audio(tmp_path / "joined.mp3").seconds > 1.9 * read_audio(mp3).seconds
+
+
+def test_a_recording_of_just_ten_minutes_is_within_the_limit(tmp_path):
+    (tmp_path / "long.flac").write_bytes(to_flac(Utterance(np.zeros(600 * 16_000, np.float32))))
+    assert read_audio(tmp_path / "long.flac").seconds == 600
