@@ -58,15 +58,13 @@ def test_the_api_examples_run_a_login_and_an_enrolment(capsys):
     readings, typed = cycle(script.answers), iter(["Mochi", "Larkspur Road", "Maple Hill", "40718"])
 
     def record(text):
-        if digits := re.findall(r"\d", text):
-            speak = ["espeak-ng", "-w", "digits.wav", ", ".join(digits)]
-            subprocess.run(speak, check=True)
-            return read_audio("digits.wav").samples, 16_000
+        if re.search(r"\d", text):
+            return read_audio(script.files(script.challenges[0])[0]).samples, 16_000
         return read_audio(script.files(spoken.get(text) or next(readings))[0]).samples, 16_000
 
     names = {"record": record, "input": lambda question: next(typed)}
     exec("".join(blocks(ROOT / "docs" / "api.md", "python")), names)
-    # The digits came in another voice, as a replayer's would.
+    # The digits were stale, as a replayer's would be.
     assert capsys.readouterr().out == "Not recognised\n"
     assert names["auth"].home.store.profile("alex").speech_seconds >= 50
     assert names["recovery_codes"]
