@@ -48,10 +48,8 @@ def dialog(
     from dialogauth.evaluation.dialog_report import evaluate_dialog
     from dialogauth.evaluation.manifest import read_manifest
     from dialogauth.evaluation.trials import Bench
-    from dialogauth.evaluation.visits import visits
-    from dialogauth.evaluation.weighting import held_out
+    from dialogauth.evaluation.weighting import as_installed, held_out
     from dialogauth.service.engines import open_engine
-    from dialogauth.service.policies import load_policy
 
     if plot and (plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir()):
         raise click.BadParameter("name a .png, .svg or .pdf file in a folder that exists.")
@@ -61,11 +59,7 @@ def dialog(
     if cross_validate:
         logins, policies = held_out(bench, home.bank, chosen)
     else:
-        logins, policy = (
-            visits(bench, lambda _: engine.calibration),
-            load_policy(home, engine.name, chosen),
-        )
-        policies = {visit.speaker: policy for visit in logins}
+        logins, policies = as_installed(bench, home, chosen)
     report = evaluate_dialog(logins, home.bank, policies, Order(order or home.settings.order))
 
     title = f"{engine.name} engine, {chosen} level"
@@ -86,6 +80,7 @@ def _show(report: "DialogReport", title: str) -> None:
 
     from dialogauth.evaluation.actors import OWNER
     from dialogauth.evaluation.metrics import Estimate
+    from dialogauth.evaluation.voice_report import as_cell
 
     def cell(estimate: Estimate, scale: int = 100) -> str:
         return "{:.2f} ({:.2f}-{:.2f})".format(*(scale * part for part in estimate))
@@ -94,7 +89,7 @@ def _show(report: "DialogReport", title: str) -> None:
     for name, parts in report.sets.items():
         for part, figures in parts.items():
             rates.add_row(
-                Text(name if part == OWNER else ""),
+                as_cell(name if part == OWNER else ""),
                 f"{part} {'rejected' if part == OWNER else 'accepted'}",
                 cell(figures.errors),
                 cell(figures.answers, 1),

@@ -45,7 +45,7 @@ class LoginDialog:
         random: Random | None = None,
     ) -> None:
         self._topics = {topic.question.id: topic for topic in topics}
-        self._policy = policy
+        self.policy = policy
         self._order = order
         self._repertoire = repertoire or Repertoire()
         self._random = random or SystemRandom()
@@ -87,12 +87,12 @@ class LoginDialog:
             case Ask(question), bool(right):
                 self._answers[question.id] = right and self._answers.get(question.id, True)
         ratios = self._ratios(self._knowledge())
-        self.turns.append(Turn(prompt, self._purpose, verdict, ratios, fuse(ratios, self._policy)))
+        self.turns.append(Turn(prompt, self._purpose, verdict, ratios, fuse(ratios, self.policy)))
         self.ending = self._decide(self.turns[-1])
         self._choose()
 
     def _decide(self, turn: Turn) -> Ending | None:
-        policy, verdicts = self._policy, [turn.verdict for turn in self.turns]
+        policy, verdicts = self.policy, [turn.verdict for turn in self.turns]
         if sum(isinstance(verdict, Doubt) for verdict in verdicts) > MOST_DOUBTS:
             return Ending.TOO_UNCLEAR
         self._doom = self._doom or self._find_doom(turn, verdicts.count(False))
@@ -110,10 +110,10 @@ class LoginDialog:
     def _find_doom(self, turn: Turn, wrong: int) -> Ending | None:
         if wrong > MOST_WRONG:
             return Ending.WRONG_ANSWERS
-        if turn.fused <= self._policy.reject_at:
+        if turn.fused <= self.policy.reject_at:
             return Ending.LOW_SCORE
         reachable = self._knowledge() + best_knowledge(self._unasked(), self._answers_left())
-        too_little = shortfall(Rival.SOUND_ALIKE, reachable, self._policy) > 0
+        too_little = shortfall(Rival.SOUND_ALIKE, reachable, self.policy) > 0
         return Ending.TOO_LITTLE_KNOWN if too_little else None
 
     def _choose(self) -> None:
@@ -145,7 +145,7 @@ class LoginDialog:
             return Purpose.FRESHNESS
         knowledge = self._apparent_knowledge()
         ratios = self._ratios(knowledge)
-        short = {rival: shortfall(rival, ratios[rival], self._policy) for rival in Rival}
+        short = {rival: shortfall(rival, ratios[rival], self.policy) for rival in Rival}
         spare = best_knowledge(self._unasked(), self._answers_left() - 1)
         strongest = max(short, key=short.__getitem__)
         if strongest is Rival.SOUND_ALIKE or short[Rival.SOUND_ALIKE] > spare:
@@ -169,7 +169,7 @@ class LoginDialog:
             topic = next_topic(
                 unasked,
                 self._topics[next(reversed(self._answers))] if self._answers else None,
-                knowledge_needed(self._apparent_knowledge(), self._policy),
+                knowledge_needed(self._apparent_knowledge(), self.policy),
                 self._answers_left() - (not self._challenges),
                 self._order,
                 self._random,
@@ -185,10 +185,10 @@ class LoginDialog:
         return MOST_ANSWERS - sum(isinstance(turn.verdict, bool) for turn in self.turns)
 
     def _ratios(self, knowledge: LogRatio) -> dict[Rival, LogRatio]:
-        return rival_ratios(self._voice, knowledge, self._challenges, self._policy)
+        return rival_ratios(self._voice, knowledge, self._challenges, self.policy)
 
     def _voice_passed(self) -> bool:
-        return shortfall(Rival.INSIDER, self._ratios(0)[Rival.INSIDER], self._policy) <= 0
+        return shortfall(Rival.INSIDER, self._ratios(0)[Rival.INSIDER], self.policy) <= 0
 
     def _knowledge(self) -> LogRatio:
         topics = self._topics

@@ -11,17 +11,17 @@ from dialogauth.evaluation.calibrating import (
 )
 from dialogauth.evaluation.dialog_report import DialogReport, evaluate_dialog
 from dialogauth.evaluation.visits import visits
-from dialogauth.evaluation.weighting import fit_weights, held_out
+from dialogauth.evaluation.weighting import as_installed, fit_weights, held_out
 from dialogauth.service.home import Home
-from dialogauth.service.policies import load_policy, save_weights
+from dialogauth.service.policies import save_weights
 from dialogauth.voice.calibration import save_calibration
 
 
 def before_and_after(bench: EngineBench, home: Home) -> dict[str, DialogReport]:
     """Play logins as they are decided now, and by refits that left each speaker out."""
-    engine, level, order = engine_of(bench), home.settings.level, home.settings.order
-    logins, policy = visits(bench, lambda _: engine.calibration), load_policy(home, engine.name)
-    before = evaluate_dialog(logins, home.bank, {visit.speaker: policy for visit in logins}, order)
+    level, order = home.settings.level, home.settings.order
+    logins, policies = as_installed(bench, home, level)
+    before = evaluate_dialog(logins, home.bank, policies, order)
     logins, policies = held_out(bench, home.bank, level)
     return {"now": before, "refitted": evaluate_dialog(logins, home.bank, policies, order)}
 

@@ -12,11 +12,12 @@ from dialogauth.domain.evidence import Outcome, Probability
 from dialogauth.domain.progress import track
 from dialogauth.domain.settings import Level
 from dialogauth.evaluation.actors import Casting, MadeUpProfile, cast, made_up_profiles, play
-from dialogauth.evaluation.calibrating import held_out_calibrations
+from dialogauth.evaluation.calibrating import engine_of, held_out_calibrations
 from dialogauth.evaluation.metrics import Floats
 from dialogauth.evaluation.trials import Bench, pooled_sets
 from dialogauth.evaluation.visits import Visit, visits
-from dialogauth.service.policies import Weights, make_policy
+from dialogauth.service.home import Home
+from dialogauth.service.policies import Weights, load_policy, make_policy
 from dialogauth.voice.engine import Observation, Voiceprint
 
 _SHARE_OF_LIMIT = 0.4
@@ -76,6 +77,16 @@ def fit_weights(visits: Sequence[Visit], bank: Bank) -> Weights:
     fits: Mapping[Level, Weighting] = {level: Weighting(visits, bank, level) for level in Level}
     cap = round(fits[Level.STANDARD].voice_cap, 2)
     return Weights(cap, {level: fit.weights() for level, fit in fits.items()})
+
+
+def as_installed(
+    bench: Bench[Voiceprint, Observation], home: Home, level: Level
+) -> tuple[list[Visit], dict[str, Policy]]:
+    """Give visits and each speaker's policy, from the calibration and weights in use."""
+    engine = engine_of(bench)
+    found = visits(bench, lambda _: engine.calibration)
+    policy = load_policy(home, engine.name, level)
+    return found, {visit.speaker: policy for visit in found}
 
 
 def held_out(

@@ -17,7 +17,6 @@ from dialogauth.domain.profile import EngineName, Profile
 from dialogauth.domain.questions import Ask, Prompt
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.conversation import Conversation
-from dialogauth.service.policies import load_policy
 from dialogauth.service.scripts import Script, read_script
 
 
@@ -100,7 +99,7 @@ def replay(authenticator: Authenticator, path: Path, seed: int | None = None) ->
         conversation.submit(hearing)
         played.append(Played(dialog.turns[-1], file, hearing.text, perf_counter() - start))
 
-    policy, ending = load_policy(home, profile.engine), dialog.ending or Ending.RAN_OUT
+    policy, ending = dialog.policy, dialog.ending or Ending.RAN_OUT
     return Replay(profile.user, profile.engine, policy, played, ending, script.expects_acceptance)
 
 
