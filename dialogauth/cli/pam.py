@@ -26,7 +26,7 @@ def pam(home: "Home", as_json: bool) -> None:
     """
     if sys.platform != "linux":
         raise Unavailable("The PAM entry needs Linux. Use `dialogauth login -- COMMAND`.")
-    from dialogauth.service.pam_setup import check_setup, pam_line
+    from dialogauth.service.pam.setup import check_setup, pam_line
 
     line, checks = pam_line(home), check_setup(home)
     if as_json:

@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from dialogauth.domain.errors import DialogAuthError, Locked, Unavailable
 from dialogauth.domain.text import printable
-from dialogauth.service.pam_session import SAFE_PATH, Request, is_remote, sound_launcher
+from dialogauth.service.pam.session import SAFE_PATH, Request, is_remote, sound_launcher
 
 
 def main() -> NoReturn:
@@ -37,7 +37,7 @@ def _authenticate() -> bool:
     options = _options()
 
     from dialogauth.service.home import Home
-    from dialogauth.service.trust import weaknesses
+    from dialogauth.service.pam.trust import weaknesses
     from dialogauth.store.names import user_name
 
     if not sys.flags.isolated or os.getuid() != os.geteuid():

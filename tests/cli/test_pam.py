@@ -17,9 +17,9 @@ import pytest
 
 from dialogauth.service import administration
 from dialogauth.service.home import Home
-from dialogauth.service.pam_session import is_remote
-from dialogauth.service.pam_setup import pam_line
-from dialogauth.service.trust import weaknesses
+from dialogauth.service.pam.session import is_remote
+from dialogauth.service.pam.setup import pam_line
+from dialogauth.service.pam.trust import weaknesses
 from tests.stores import account_of, enrol, entries_of, lock_out, require
 from tests.support import ROOT, assert_one_line_error, run
 from tests.terminal import OWNER, PATIENCE, Terminal, answer_login, enrol_owner, next_prompt

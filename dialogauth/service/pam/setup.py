@@ -9,7 +9,7 @@ from dialogauth.domain.errors import BadInput, DialogAuthError
 from dialogauth.service.administration import list_users
 from dialogauth.service.home import Home
 from dialogauth.service.models import list_models
-from dialogauth.service.trust import weaknesses
+from dialogauth.service.pam.trust import weaknesses
 
 
 def pam_line(home: Home) -> str:

@@ -1,0 +1,1 @@
+"""A spoken login under Linux-PAM, and the set-up that it needs."""
