@@ -2,25 +2,30 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
+from os import PathLike, fsdecode
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
 from av.container import InputContainer
 
-from dialogauth.audio.utterance import LONGEST_RECORDING, RATE, Utterance
+from dialogauth.audio.reduction import BLOCK_SIZE, Samples, extract, liveliest_channel
+from dialogauth.audio.utterance import MOST_CHANNELS, RATE, Utterance, require_length, require_rate
 from dialogauth.domain.errors import BadInput
 
 # Playlists and concat lists name other files or URLs; a recording may open nothing else.
 _SELF_CONTAINED = {"protocol_whitelist": "none"}
-_TOO_LONG = f"It is longer than the limit of {LONGEST_RECORDING // 60} minutes. Cut it shorter."
+# PyAV 18, the last for Python 3.11, refuses tags that are not UTF-8. 19 has no such option.
+_ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+)
 
 
-def read_audio(source: str | Path) -> Utterance:
+def read_audio(source: str | PathLike[str]) -> Utterance:
     """Decode any common audio file, whatever its name claims."""
-    path = Path(source)
+    path = Path(fsdecode(source))
     try:
         if path.exists() and not path.is_file():
             raise BadInput("It is not a file.")
@@ -54,17 +59,35 @@ def from_flac(flac: bytes) -> Utterance:
 
 
 def _decode(file: BinaryIO) -> Utterance:
-    with av.open(file, "r", options=_SELF_CONTAINED, metadata_errors="ignore") as container:
+    match list(islice(((block, rate) for rate, blocks in _parts(file) for block in blocks), 2)):
+        case []:
+            raise BadInput("It has a header but no sound. Record it again.")
+        case [(block, rate)]:
+            return Utterance.from_samples(block, rate)
+        case _:
+            return _decode_twice(file)
+
+
+def _decode_twice(file: BinaryIO) -> Utterance:
+    """Spend time in place of memory, on a recording of more than one block."""
+    channels = [liveliest_channel(blocks) for _, blocks in _parts(file)]
+    parts = [
+        extract(blocks, channel, rate, RATE)
+        for (rate, blocks), channel in zip(_parts(file), channels, strict=True)
+    ]
+    samples, clipped = zip(*parts, strict=True)
+    return Utterance(np.concatenate(samples), max(clipped))
+
+
+def _parts(file: BinaryIO) -> Iterator[tuple[int, Iterator[Samples]]]:
+    """Give each part's rate and blocks: files that were joined can change form on the way."""
+    file.seek(0)
+    with av.open(file, "r", options=_SELF_CONTAINED, **_ANY_TAGS) as container:
         if not container.streams.audio:
             raise BadInput("It has no audio track.")
-        if (container.duration or 0) > LONGEST_RECORDING * av.time_base:
-            raise BadInput(_TOO_LONG)
-        # Files that were joined can change their rate or channels on the way.
-        pieces = [_convert(frames) for _, frames in groupby(_frames(container), _form)]
-    if not pieces:
-        raise BadInput("It has a header but no sound. Record it again.")
-    samples = np.concatenate([piece.samples for piece in pieces])
-    return Utterance(samples, max(piece.clipped for piece in pieces))
+        require_length((container.duration or 0) / av.time_base)
+        for (*_, rate), frames in groupby(_frames(container), _form):
+            yield rate, _blocks(frames)
 
 
 def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
@@ -76,10 +99,11 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
             # Files that were joined carry tags between their packets.
             continue
         for frame in frames:
+            if frame.layout.nb_channels > MOST_CHANNELS:
+                raise BadInput(f"It has more than {MOST_CHANNELS} channels. Save it as mono.")
             # A streamed file states no duration.
-            seconds += frame.samples / frame.sample_rate
-            if seconds > LONGEST_RECORDING:
-                raise BadInput(_TOO_LONG)
+            seconds += frame.samples / require_rate(frame.sample_rate)
+            require_length(seconds)
             yield frame
 
 
@@ -87,12 +111,18 @@ def _form(frame: av.AudioFrame) -> tuple[str, str, int]:
     return frame.format.name, frame.layout.name, frame.sample_rate
 
 
-def _convert(frames: Iterable[av.AudioFrame]) -> Utterance:
-    joined = av.AudioFifo()
+def _blocks(frames: Iterable[av.AudioFrame]) -> Iterator[Samples]:
+    to_floats = av.AudioResampler(format="flt")
+    for joined in _join(frames):
+        (floats,) = to_floats.resample(joined)
+        yield np.asarray(floats.to_ndarray(), np.float32).reshape(floats.samples, -1)
+
+
+def _join(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    waiting = av.AudioFifo()
     for frame in frames:
         frame.pts = None
-        joined.write(frame)
-    whole = joined.read()
-    assert whole is not None
-    (planar,) = av.AudioResampler(format="fltp").resample(whole)
-    return Utterance.from_samples(planar.to_ndarray().T, planar.sample_rate)
+        waiting.write(frame)
+        yield from waiting.read_many(BLOCK_SIZE // frame.layout.nb_channels)
+    if rest := waiting.read():
+        yield rest

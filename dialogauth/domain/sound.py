@@ -5,6 +5,9 @@ from enum import StrEnum
 
 from dialogauth.domain.errors import Unavailable
 
+LOWEST_RATE, HIGHEST_RATE = 4_000, 768_000
+"""The sample rates, in hertz, that a device or a recording may have."""
+
 
 class Fault(StrEnum):
     NO_PORTAUDIO = "no-portaudio"
