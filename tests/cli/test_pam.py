@@ -1,6 +1,5 @@
 """The PAM entry through real PAM, with service files of the test's own."""
 
-import ctypes.util
 import json
 import os
 import pwd
@@ -20,7 +19,8 @@ from dialogauth.service.home import Home
 from dialogauth.service.pam.session import is_remote
 from dialogauth.service.pam.setup import pam_line
 from dialogauth.service.pam.trust import weaknesses
-from tests.stores import account_of, enrol, entries_of, lock_out, require
+from tests.pam import SHAPES, apply_patch, require_pam_wrapper, wrapper_variables, write_services
+from tests.stores import account_of, enrol, entries_of, lock_out
 from tests.support import ROOT, assert_one_line_error, run
 from tests.terminal import OWNER, PATIENCE, Terminal, answer_login, enrol_owner, next_prompt
 from tests.virtual_microphone import Speaker
@@ -34,25 +34,23 @@ class Pam:
     """One PAM service, and a shell that outlives whatever happens to its caller."""
 
     def __init__(self, folder, home):
-        self.home, self._folder = home, folder
+        self.home, self.services = home, folder / "pam.d"
         self._status = folder / "status"
         self.line = pam_line(home)
 
     def listen_to(self, microphone):
         self.line += "".join(f" --sound-env {name}={it}" for name, it in microphone.env.items())
 
-    def start(self, *options, user=USER, before="", tty="$(tty)"):
-        services = self._folder / "pam.d"
-        services.mkdir(exist_ok=True)
-        (services / "other").write_text("auth required pam_deny.so\n")
-        (services / "vault").write_text(self.line + "\n")
+    def start(self, *options, user=USER, before="", tty="$(tty)", service="vault"):
+        files = {"other": "auth required pam_deny.so\n", "vault": self.line + "\n"}
+        write_services(self.services, files)
         self._status.unlink(missing_ok=True)
-        wrapper = f"LD_PRELOAD=libpam_wrapper.so PAM_WRAPPER=1 PAM_WRAPPER_SERVICE_DIR={services}"
+        wrapper = " ".join(map("=".join, wrapper_variables(self.services).items()))
         script = (
             f'trap "" HUP; {before} {wrapper} pamtester -I tty={tty} "$@" authenticate;'
             f"echo $? > {self._status}.new; mv {self._status}.new {self._status}; read end"
         )
-        return Terminal(["sh", "-c", script, "sh", *options, "vault", user])
+        return Terminal(["sh", "-c", script, "sh", *options, service, user])
 
     def authenticated(self, terminal=None):
         wait_until(self._status.exists, terminal)
@@ -82,8 +80,7 @@ def has_ended(process):
 
 @pytest.fixture
 def pam(tmp_path):
-    found = shutil.which("pamtester") and ctypes.util.find_library("pam_wrapper")
-    require(found, "needs pamtester and pam_wrapper")
+    require_pam_wrapper()
     if is_remote(os.getpid()):
         pytest.skip("the PAM entry refuses this session, which is remote")
     home = Home(tmp_path / "a home")
@@ -281,18 +278,58 @@ def test_whatever_others_could_change_is_found(pam, tmp_path, weak):
 
 
 def test_the_command_prints_the_line_and_what_is_left_to_do(tmp_path, home_folder):
-    result = run("pam", "--models", tmp_path / "no models")
+    result = run("pam", "--models", tmp_path / "no models", "--service-dir", tmp_path)
     assert result.returncode == 4
     assert result.stdout.startswith("auth required pam_exec.so ")
     assert result.stdout.endswith(f"--home {home_folder} --models [{tmp_path}/no models]\n")
     assert "Nobody is enrolled" in result.stderr
     assert "recogniser model" in result.stderr
+    assert "dialogauth pam SERVICE" in result.stderr
     assert not home_folder.exists()
     assert_one_line_error(run("pam", "--home", tmp_path / "a#b"), "#")
 
 
+def test_a_bad_service_folder_or_group_is_named(tmp_path):
+    write_services(tmp_path, SHAPES["debian"], PASSWORD="pam_unix.so")
+    here = ("--service-dir", tmp_path)
+    assert_one_line_error(run("pam", "../sudo", *here), "'../sudo'")
+    assert_one_line_error(run("pam", "sudo", "--service-dir", tmp_path / "absent"), "absent")
+    assert_one_line_error(run("pam", "sudo", "--group", "a#b", *here), "a#b")
+    assert_one_line_error(run("pam", "--group", "voice", *here), "--group")
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_printed_set_up_runs_the_entry_for_sudo_and_its_sibling(deaf_pam, shape):
+    pam, codes = deaf_pam, enrol(deaf_pam.home.store, "mei")
+    write_services(pam.services, SHAPES[shape], PASSWORD="pam_debug.so auth=success")
+    printed = run("pam", "sudo", "--home", pam.home.folder, "--service-dir", pam.services).stdout
+    apply_patch(printed.replace(pam_line(pam.home), pam.line), pam.services)
+    for service, code in zip(["sudo", "sudo-i"], codes, strict=False):
+        assert type_code(pam, code, user="mei", service=service)
+        assert entries_of(pam.home.store)[-1].via == f"pam:{service}"
+        assert_refused(pam, "not enrolled", user="ken", service=service)
+
+
 @as_root
-def test_a_sound_set_up_passes_every_check(pam, enrolled, public_python):
-    command = [public_python, "-m", "dialogauth", "pam", "--json", "--home", enrolled[0]]
-    report = json.loads(subprocess.check_output(command))
+def test_a_sound_set_up_passes_every_check_and_one_that_skips_fails(pam, enrolled, public_python):
+    def check(*arguments):
+        command = [public_python, "-m", "dialogauth", "pam", "--json", "--home", enrolled[0]]
+        variables = wrapper_variables(pam.services) | {"LD_PRELOAD": ""}
+        result = subprocess.run(
+            [*command, *arguments], env=os.environ | variables, capture_output=True, check=False
+        )
+        return result.returncode, json.loads(result.stdout)
+
+    write_services(pam.services, SHAPES["fedora"], PASSWORD="pam_unix.so")
+    status, report = check()
+    assert status == 0
     assert not any(report["problems"].values())
+    write_services(pam.services, {"sudo": f"auth include system-auth\n{report['line']}\n"})
+    assert check()[0] == 4
+    status, report = check("sudo", "--group", "voice")
+    assert status == 4
+    assert f"{pam.services}/system-auth:2" in str(report["problems"])
+    apply_patch(report["patch"], pam.services)
+    status, report = check("sudo")
+    assert (status, report["patch"]) == (0, "")
+    assert "outside the group voice are exempt" in report["notes"][0]

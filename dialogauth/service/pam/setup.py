@@ -5,18 +5,23 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from dialogauth.domain.errors import BadInput, DialogAuthError
+from dialogauth.domain.errors import DialogAuthError
 from dialogauth.service.administration import list_users
 from dialogauth.service.home import Home
 from dialogauth.service.models import list_models
 from dialogauth.service.pam.trust import weaknesses
+from dialogauth.service.pam.voice_line import ENTRY, VoiceLine
+
+
+def voice_line(home: Home, group: str | None = None) -> VoiceLine:
+    # -I makes Python ignore PYTHON*, the working folder and the user's own packages.
+    entry = (sys.executable, "-I", "-X", "utf8", "-m", ENTRY)
+    folders = ("--home", str(home.folder), "--models", str(home.models))
+    return VoiceLine(("quiet", "seteuid", *entry, *folders), group)
 
 
 def pam_line(home: Home) -> str:
-    # -I makes Python ignore PYTHON*, the working folder and the user's own packages.
-    entry = [sys.executable, "-I", "-X", "utf8", "-m", "dialogauth.cli.pam_entry"]
-    folders = ["--home", str(home.folder), "--models", str(home.models)]
-    return " ".join(["auth required pam_exec.so quiet seteuid", *map(_quoted, entry + folders)])
+    return voice_line(home).rows()[-1].rstrip()
 
 
 def check_setup(home: Home) -> dict[str, list[str]]:
@@ -34,14 +39,6 @@ def check_setup(home: Home) -> dict[str, list[str]]:
         except (DialogAuthError, OSError) as error:
             problems[promise] = [str(error)]
     return problems
-
-
-def _quoted(argument: str) -> str:
-    if "#" in argument or "\\" in argument or not argument.isprintable():
-        raise BadInput(f"PAM cannot be given {argument!r}. Choose a path without # or \\.")
-    if " " in argument:
-        return "[" + argument.replace("]", "\\]") + "]"
-    return argument
 
 
 def _ownership(home: Home) -> Iterable[str]:
