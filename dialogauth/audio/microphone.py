@@ -3,18 +3,27 @@
 import subprocess
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 
-from dialogauth.audio.portaudio import BLOCKS_A_SECOND, STAMP
+from dialogauth.audio.portaudio import BLOCKS_A_SECOND, HEADER
 from dialogauth.audio.sound_process import Launch, Reply, SoundProcess
+from dialogauth.domain.evidence import Seconds
+from dialogauth.domain.sound import HIGHEST_RATE, LOWEST_RATE
 
 
 class Device(Reply):
     name: str
-    rate: Annotated[int, msgspec.Meta(ge=4_000, le=768_000)]
+    rate: Annotated[int, msgspec.Meta(ge=LOWEST_RATE, le=HIGHEST_RATE)]
     channels: Annotated[int, msgspec.Meta(ge=1, le=2)]
+
+
+class Block(NamedTuple):
+    frames: bytes
+    """Interleaved float32."""
+    lost: Seconds
+    """About how much sound is missing just before it; zero if none is."""
 
 
 class Microphone(SoundProcess):
@@ -24,18 +33,23 @@ class Microphone(SoundProcess):
         super().__init__("record", name or "", launch=launch)
         self.has_sounded = False
         """Whether it has ever given anything but zeros."""
+        self._last: tuple[float, int] | None = None
 
     @cached_property
     def device(self) -> Device:
         return self._reply(Device)
 
-    def blocks(self, since: float) -> Iterator[bytes]:
-        """Give float32 frames for ever, from a moment on the monotonic clock."""
+    def blocks(self, since: float) -> Iterator[Block]:
+        """Give sound for ever, from a moment on the monotonic clock."""
         size = 4 * self.device.channels * (self.device.rate // BLOCKS_A_SECOND)
         while True:
-            block = self._read(STAMP.size + size)
-            if STAMP.unpack_from(block)[0] >= since:
-                yield block[STAMP.size :]
+            block = self._read(HEADER.size + size)
+            stamp, number = HEADER.unpack_from(block)
+            last_stamp, last_number = self._last or (stamp, -1)
+            self._last = stamp, number
+            if stamp >= since:
+                elapsed = max(stamp - max(last_stamp, since), 1 / BLOCKS_A_SECOND)
+                yield Block(block[HEADER.size :], 0 if number == last_number + 1 else elapsed)
 
     def check(self) -> None:
         """Raise `SoundFault` unless the device has opened and gives sound."""

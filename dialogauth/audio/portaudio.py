@@ -9,20 +9,26 @@ It writes an empty line once it runs, then one line of JSON, and then any sound.
 
 import json
 import os
+import re
 import struct
 import sys
 import threading
 import time
 from contextlib import suppress
+from itertools import count
 from queue import Empty, Queue
 from typing import Any
 
-STAMP = struct.Struct("d")
-"""Leads each block of float32 frames: when it was recorded, on the monotonic clock."""
+HEADER = struct.Struct("dQ")
+"""Leads each block of float32 frames: when it was recorded, on the monotonic clock, and its number.
+
+The numbers skip wherever sound was lost.
+"""
 BLOCKS_A_SECOND = 50
 _BACKLOG = 30 * BLOCKS_A_SECOND
 _TAIL = 0.3
 """Seconds of silence after playback, since a stream loses its end when it stops."""
+_ALSA_ADDRESS = re.compile(r"\((?:plug)?hw:\d+,(\d+)\)$")
 
 
 def _send(data: bytes) -> None:
@@ -34,28 +40,57 @@ def _reply(**fields: object) -> None:
     _send(json.dumps(fields).encode() + b"\n")
 
 
+def _lasting_name(name: str) -> str:
+    """Drop ALSA's card number, which follows the order of plugging in."""
+    return _ALSA_ADDRESS.sub(r"(device \1)", name)
+
+
 def _microphones(sounddevice: Any) -> dict[str, Any]:
-    devices = reversed(sounddevice.query_devices())
-    return {device["name"]: device for device in devices if device["max_input_channels"]}
+    devices = [device for device in sounddevice.query_devices() if device["max_input_channels"]]
+    names = [_lasting_name(device["name"]) for device in devices]
+    microphones = {}
+    for at, (name, device) in enumerate(zip(names, devices, strict=True)):
+        # With their count in the name, one of two alike never stands in for the other.
+        alike, place = names.count(name), names[: at + 1].count(name)
+        microphones[name if alike == 1 else f"{name}, {place} of {alike}"] = device
+    return microphones
+
+
+def _find(microphones: dict[str, Any], saved: str) -> str | None:
+    """Settings may also hold PortAudio's own name, with a card number that has since changed."""
+    exact = (name for name, device in microphones.items() if device["name"] == saved)
+    name = next(exact, _lasting_name(saved))
+    return name if name in microphones else None
 
 
 def _list(sounddevice: Any) -> None:
-    _reply(names=list(reversed(_microphones(sounddevice))))
+    _reply(names=list(_microphones(sounddevice)))
 
 
-def _record(sounddevice: Any, name: str = "") -> None:
+def _record(sounddevice: Any, saved: str = "") -> None:
     microphones = _microphones(sounddevice)
-    if not microphones or (name and name not in microphones):
-        return _reply(fault="not-found" if name else "no-microphone")
-    device = microphones[name] if name else sounddevice.query_devices(kind="input")
+    if not microphones and not saved:
+        return _reply(fault="no-microphone")
+    if saved:
+        name = _find(microphones, saved)
+    else:
+        default = sounddevice.query_devices(kind="input")
+        name = next(name for name, device in microphones.items() if device == default)
+    if name is None:
+        return _reply(fault="not-found")
+    device = microphones[name]
     rate = int(device["default_samplerate"])
     blocks: Queue[bytes] = Queue()
+    numbers = count()
 
-    def keep(frames: Any, *_: object) -> None:
+    def keep(frames: Any, _count: int, _time: object, status: Any) -> None:
+        # An input underflow is a hole too: PortAudio fills it with zeros.
+        if status.input_overflow or status.input_underflow:
+            next(numbers)
         if blocks.qsize() > _BACKLOG:
             with suppress(Empty):
                 blocks.get_nowait()
-        blocks.put(STAMP.pack(time.monotonic()) + bytes(frames))
+        blocks.put(HEADER.pack(time.monotonic(), next(numbers)) + bytes(frames))
 
     # Two, for the microphone may be in either socket. PortAudio drops any that a device adds.
     channels = min(2, device["max_input_channels"])
@@ -69,7 +104,7 @@ def _record(sounddevice: Any, name: str = "") -> None:
         finished_callback=lambda: blocks.put(b""),
     )
     stream.start()
-    _reply(name=device["name"], rate=rate, channels=channels)
+    _reply(name=name, rate=rate, channels=channels)
     for block in iter(blocks.get, b""):
         _send(block)
     return None

@@ -44,6 +44,8 @@ class Unusable:
 
 
 def assess(utterance: Utterance) -> Speech | Unusable:
+    if utterance.dropout:
+        return Unusable(Doubt.DROPOUT)
     peak = float(np.abs(utterance.samples).max(initial=0))
     if not _SILENT_PEAK < peak < np.inf:
         return Unusable(Doubt.NO_SPEECH)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
 
@@ -31,6 +31,8 @@ _LOOK_BACK: Seconds = 0.2
 _LOOKS_MUTED: Seconds = 2
 _STRAY_KEYS: Seconds = 2
 _DIGITAL_SILENCE = 1e-4
+_SHORTEST_WORD: Seconds = 0.15
+_PAUSE_BETWEEN_WORDS: Seconds = 1
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,17 @@ class Pace:
     """While what was said so far is no whole answer."""
     before_speech: Seconds = 10
     longest: Seconds = 25
+
+
+@dataclass(frozen=True)
+class _Dropout:
+    at: Seconds
+    lost: Seconds
+
+    def spoils(self, take: "Take") -> bool:
+        """A long one may have swallowed the first or last word, so it counts from further off."""
+        reach = _PAUSE_BETWEEN_WORDS if self.lost >= _SHORTEST_WORD else _SHORTEST_WORD
+        return take.start is None or take.start - reach <= self.at <= take.end + reach
 
 
 def pace_of(prompt: Prompt | Reading) -> Pace:
@@ -83,6 +96,7 @@ class Listening(Generic[Result]):
         self._since = time.monotonic() - (_LOOK_BACK if pace else 0)
         self._heard = False
         self._stop_at: Seconds = inf
+        self._dropouts: list[_Dropout] = []
         self._worker = ThreadPoolExecutor(1)
         self._judging: Future[Result] | None = None
 
@@ -106,7 +120,10 @@ class Listening(Generic[Result]):
         take = Take(microphone.device.rate, microphone.device.channels)
         try:
             for block in microphone.blocks(self._since):
-                take.feed(block)
+                if block.lost:
+                    self._dropouts.append(_Dropout(take.seconds, block.lost))
+                    self._drop_judgement()
+                take.feed(block.frames)
                 microphone.has_sounded |= take.peak > _DIGITAL_SILENCE
                 self._heard = take.start is not None
                 self._speculate(take)
@@ -115,8 +132,8 @@ class Listening(Generic[Result]):
                 yield Status(self._activity(take), take.level)
             if not microphone.has_sounded:
                 raise SoundFault(Fault.MUTED)
-            self._judging = self._judging or self._worker.submit(self._judge, take.utterance())
-            while not self._judging.done():
+            judging = self._start_judging(take)
+            while not judging.done():
                 yield Status(Activity.CHECKING)
                 time.sleep(0.01)
         finally:
@@ -124,14 +141,26 @@ class Listening(Generic[Result]):
 
     def _speculate(self, take: "Take") -> None:
         if self._heard and take.silence >= _HEAD_START:
-            self._judging = self._judging or self._worker.submit(self._judge, take.utterance())
-        elif self._judging:
+            self._start_judging(take)
+        else:
+            self._drop_judgement()
+
+    def _start_judging(self, take: "Take") -> Future[Result]:
+        if self._judging is None:
+            spoilt = any(dropout.spoils(take) for dropout in self._dropouts)
+            utterance = replace(take.utterance(), dropout=spoilt)
+            self._judging = self._worker.submit(self._judge, utterance)
+        return self._judging
+
+    def _drop_judgement(self) -> None:
+        if self._judging:
             self._judging.cancel()
             self._judging = None
 
     def _is_over(self, take: "Take") -> bool:
         pace, judging = self._pace, self._judging
-        if take.seconds >= min(self._stop_at, (take.start or 0) + (pace or Pace()).longest):
+        stop_at = self._stop_at - sum(dropout.lost for dropout in self._dropouts)
+        if take.seconds >= min(stop_at, (take.start or 0) + (pace or Pace()).longest):
             return True
         if pace is None:
             return False

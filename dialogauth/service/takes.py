@@ -9,6 +9,11 @@ from dialogauth.domain.evidence import Doubt, Seconds
 
 _QUIET: Decibels = -48
 _NOISY: Decibels = 14
+_UNUSABLE: dict[Doubt, Advice | Doubt] = {
+    Doubt.NO_SPEECH: Advice.NO_SPEECH,
+    Doubt.CLIPPED: Advice.CLIPPED,
+    Doubt.DROPOUT: Doubt.DROPOUT,
+}
 
 
 @dataclass(frozen=True)
@@ -17,7 +22,7 @@ class Take:
 
     utterance: Utterance
     speech: Speech | None
-    advice: tuple[Advice, ...]
+    advice: tuple[Advice | Doubt, ...]
     heard: str = field(default="", repr=False)
 
     @property
@@ -32,7 +37,6 @@ class Take:
 def look_over(utterance: Utterance) -> Take:
     speech = assess(utterance)
     if isinstance(speech, Unusable):
-        advice = Advice.CLIPPED if speech.reason is Doubt.CLIPPED else Advice.NO_SPEECH
-        return Take(utterance, None, (advice,))
+        return Take(utterance, None, (_UNUSABLE[speech.reason],))
     faults = {Advice.QUIET: speech.level < _QUIET, Advice.NOISY: speech.snr < _NOISY}
     return Take(utterance, speech, tuple(advice for advice, found in faults.items() if found))

@@ -22,6 +22,7 @@ _COLOURS = {
 _DOUBTS = {
     Doubt.NO_SPEECH: "no speech",
     Doubt.CLIPPED: "clipped",
+    Doubt.DROPOUT: "sound was lost",
     Doubt.TOO_LONG: "too long",
     Doubt.NO_ANSWER: "no answer given",
     Doubt.HEDGE: "more than one answer",
