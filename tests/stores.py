@@ -8,7 +8,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from types import SimpleNamespace
@@ -95,6 +95,13 @@ def require(present, reason):
 
 @pytest.fixture(scope="session")
 def postgres_server():
+    with running_postgres() as server:
+        yield server
+
+
+@contextmanager
+def running_postgres(files=None):
+    """`files` are put into the server's data folder, by name, before it starts."""
     debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
     initdb = shutil.which("initdb", path=os.pathsep.join([*debian, os.environ["PATH"]]))
     require(initdb, "needs PostgreSQL's server programs")
@@ -110,6 +117,11 @@ def postgres_server():
                 os.chown(path, nobody.pw_uid, nobody.pw_gid)
         setup = "-D data -U office -E UTF8 --no-locale --no-sync -A password --pwfile password"
         subprocess.run([initdb, *setup.split()], check=True, **options)
+        owner = (folder / "data").stat()
+        for file_name, contents in (files or {}).items():
+            (path := folder / "data" / file_name).write_bytes(contents)
+            path.chmod(0o600)
+            os.chown(path, owner.st_uid, owner.st_gid)
         serve = f"-D data -F -h 127.0.0.1 -p {port} -c unix_socket_directories="
         server = subprocess.Popen([Path(initdb).with_name("postgres"), *serve.split()], **options)
         try:

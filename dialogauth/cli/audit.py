@@ -72,6 +72,8 @@ def audit(
         raise BadInput("Choose what to erase with --user or --before.")
     confirm("Erase these audit entries for good?", yes)
     click.echo(f"Erased {counted(trail.erase(home.store.vault, selection), 'entry', 'entries')}.")
+    for remnant in home.store.vault.database.scrub():
+        notify(str(remnant))
 
 
 def _print_table(pages: Iterable[list[Entry]]) -> None:

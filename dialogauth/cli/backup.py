@@ -10,7 +10,7 @@ from dialogauth.cli.options import PATH, notify, pass_home
 from dialogauth.domain.errors import Unavailable
 
 if TYPE_CHECKING:
-    from dialogauth.service.backup import Contents
+    from dialogauth.service.backup import Contents, Restored
     from dialogauth.service.home import Home
 
 
@@ -53,7 +53,24 @@ def restore(home: "Home", file: Path, key: Path | None, replace: bool, check: bo
     if check:
         click.echo(f"{file} is whole: {_describe(backups.check_backup(home, file, key))}.")
     else:
-        click.echo(f"Restored {_describe(backups.restore(home, file, key, replace=replace))}.")
+        restored = backups.restore(home, file, key, replace=replace)
+        click.echo(f"Restored {_describe(restored)}.")
+        report_restored(restored)
+
+
+def report_restored(restored: "Restored") -> None:
+    if names := ", ".join(map(repr, restored.without_codes)):
+        notify(
+            f"No recovery code is known to be unused for {names}. "
+            "Issue new ones with `dialogauth users codes USER`."
+        )
+    if names := ", ".join(map(repr, restored.disabled)):
+        notify(
+            f"Disabled, because they were or may have been since the copy was made: {names}. "
+            "To let them in, run `dialogauth users enable USER`."
+        )
+    for remnant in restored.remnants:
+        notify(str(remnant))
 
 
 def _describe(contents: "Contents") -> str:

@@ -1,16 +1,19 @@
 """`dialogauth users`."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from dialogauth.cli.administering import Columns, cell, confirm, yes_option
+from dialogauth.cli.backup import report_restored
 from dialogauth.cli.options import PATH, folder_options, json_option, notify, pass_home, print_json
 from dialogauth.domain.errors import BadInput, DialogAuthError, Unavailable
 
 if TYPE_CHECKING:
     from dialogauth.service.home import Home
+    from dialogauth.service.profiles import Rebuilt
 
 _LISTED = ("user", "status", "engine", "failures", "enrolled", "last_login")
 _passphrase_option = click.option(
@@ -126,17 +129,22 @@ def rebuild(home: "Home", names: tuple[str, ...], everyone: bool) -> None:
 
     listed = administration.list_users(home) if everyone else []
     chosen = [*names, *(summary.user for summary in listed if summary.status != "unfinished")]
-    failures = 0
+    failures = shut_out = 0
     for user in track(chosen, "Rebuilding"):
         try:
-            click.echo(f"Rebuilt {user!r} with {profiles.rebuild(home, user).engine}.")
+            rebuilt = profiles.rebuild(home, user)
         except DialogAuthError as error:
             if len(chosen) == 1:
                 raise
             failures += 1
             notify(f"Skipped {user!r}: {error}")
-    if failures:
-        raise Unavailable(f"{failures} of {len(chosen)} could not be rebuilt.")
+            continue
+        click.echo(f"Rebuilt {user!r} with {rebuilt.profile.engine}.")
+        shut_out += not rebuilt.can_log_in
+        _report_answers(rebuilt)
+    counts = {"could not be rebuilt": failures, "cannot log in": shut_out}
+    if troubles := [f"{count} of {len(chosen)} {what}." for what, count in counts.items() if count]:
+        raise Unavailable(" ".join(troubles))
 
 
 @users.command(epilog="Example: dialogauth users export mei mei.export")
@@ -167,7 +175,8 @@ def import_(
 
     passphrase = _passphrase(passphrase_file, twice=False)
     imported = import_user(home, file, passphrase, replace=replace, expected=user)
-    click.echo(f"Imported {imported!r}.")
+    click.echo(f"Imported {imported.users[0]!r}.")
+    report_restored(imported)
 
 
 @users.command(epilog="Example: dialogauth users delete mei")
@@ -181,8 +190,38 @@ def delete(home: "Home", user: str, unfinished: bool, yes: bool) -> None:
 
     what = f"the unfinished enrolment of {user!r}" if unfinished else repr(user)
     confirm(f"Erase {what} for good?", yes)
-    (administration.delete_unfinished if unfinished else administration.delete)(home, user)
+    erase = administration.delete_unfinished if unfinished else administration.delete
+    remnants = erase(home, user)
     click.echo(f"Erased {what}. Backups and exports made earlier are not changed.")
+    for remnant in remnants:
+        notify(str(remnant))
+
+
+@users.command(epilog="Example: dialogauth users scrub")
+@click.option("--pause-logins", is_flag=True, help="Let logins wait while a table is rewritten.")
+@pass_home
+def scrub(home: "Home", pause_logins: bool) -> None:
+    """Take erased data out of PostgreSQL's files, where that had to wait."""
+    from dialogauth.service import administration
+
+    if remnants := administration.scrub(home, pause_logins=pause_logins):
+        raise Unavailable(" ".join(map(str, remnants)))
+    click.echo("No erasure is pending.")
+
+
+def _report_answers(rebuilt: "Rebuilt") -> None:
+    user = rebuilt.profile.user
+    enrol = shlex.join(["dialogauth", "enrol", user, "--replace"])
+    for question in rebuilt.unreadable:
+        notify(
+            f"{user!r} is no longer asked {question!r}: their answer does not read as its "
+            f"present kind. Put the question back as it was, or run `{enrol}`."
+        )
+    if not rebuilt.can_log_in:
+        notify(
+            f"{user!r} cannot log in: their answers are too few, or too easy to guess, for the "
+            f"present level and questions. Run `{enrol}`."
+        )
 
 
 def _passphrase(file: Path | None, *, twice: bool) -> str:

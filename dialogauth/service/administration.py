@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
@@ -10,10 +11,12 @@ from typing import Literal
 from dialogauth.domain.errors import BadInput, UnknownUser
 from dialogauth.domain.evidence import Seconds
 from dialogauth.service.home import Home
-from dialogauth.store.events import Event
+from dialogauth.store.departures import history_of, retire
+from dialogauth.store.erasure import ERASABLE, Remnant
+from dialogauth.store.events import UNFINISHED, Event
+from dialogauth.store.history import History
 from dialogauth.store.names import user_name
 from dialogauth.store.records import Account
-from dialogauth.store.tables import KEY_TABLES
 
 
 @dataclass(frozen=True)
@@ -71,46 +74,64 @@ def describe(home: Home, user: str) -> Details:
 
 
 def set_disabled(home: Home, user: str, disabled: bool) -> None:
-    with _changing(home, user, Event.DISABLED if disabled else Event.ENABLED) as account:
+    with _changing(home, user, Event.DISABLED if disabled else Event.ENABLED) as (account, history):
         account.disabled = disabled
+        history.disabled &= disabled
 
 
 def unlock(home: Home, user: str) -> None:
-    with _changing(home, user, Event.UNLOCKED) as account:
+    with _changing(home, user, Event.UNLOCKED) as (account, history):
         account.clear_failures()
+        history.clear_failures()
 
 
 def issue_codes(home: Home, user: str) -> list[str]:
-    with _changing(home, user, Event.CODES_ISSUED) as account:
+    with _changing(home, user, Event.CODES_ISSUED) as (account, _):
         return account.issue_codes()
 
 
-def delete(home: Home, user: str) -> None:
+def delete(home: Home, user: str) -> list[Remnant]:
+    """Give what the database's files may still hold."""
     user, vault = user_name(user), home.store.vault
     with vault.writing() as tables:
-        if not tables.erase(user):
+        detail = "" if tables.has(user) else UNFINISHED
+        if not retire(tables, user):
             raise UnknownUser(user)
-        tables.log(Event.DELETED, user)
-    vault.database.scrub(KEY_TABLES)
+        tables.log(Event.DELETED, user, detail=detail)
+    return vault.database.scrub()
 
 
-def delete_unfinished(home: Home, user: str) -> None:
+def delete_unfinished(home: Home, user: str) -> list[Remnant]:
     user, vault = user_name(user), home.store.vault
     with vault.writing() as tables:
         if not tables.erase_draft(user):
             raise BadInput(f"{user!r} has no unfinished enrolment. See `dialogauth users list`.")
-        tables.log(Event.DELETED, user, detail="unfinished enrolment")
-    vault.database.scrub(KEY_TABLES)
+        tables.log(Event.DELETED, user, detail=UNFINISHED)
+    return vault.database.scrub()
+
+
+def scrub(home: Home, *, pause_logins: bool = False) -> list[Remnant]:
+    """Finish pending erasures. With none, rewrite every table, whoever deleted from it."""
+    vault = home.store.vault
+    if not vault.database.pending_erasures():
+        with vault.writing() as tables:
+            for table in ERASABLE.keys() & tables.connection.tables():
+                tables.connection.note_erasure(table)
+    return vault.database.scrub(pause_logins=pause_logins)
 
 
 @contextmanager
-def _changing(home: Home, user: str, event: Event) -> Iterator[Account]:
-    user = user_name(user)
-    with home.store.vault.writing() as tables:
-        account = tables.account(user)
-        yield account
+def _changing(home: Home, user: str, event: Event) -> Iterator[tuple[Account, History]]:
+    user, vault = user_name(user), home.store.vault
+    with vault.writing() as tables:
+        account, history = tables.account(user), history_of(tables, user)
+        before = copy(history)
+        yield account, history
         tables.put_account(user, account)
+        if history != before:
+            tables.put_history(user, history)
         tables.log(event, user)
+    vault.database.scrub()
 
 
 def _summarise(user: str, account: Account, now: float) -> Summary:

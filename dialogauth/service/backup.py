@@ -3,7 +3,6 @@
 import math
 import unicodedata
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,12 +11,15 @@ from dialogauth.domain.progress import track
 from dialogauth.service.home import Home
 from dialogauth.store.archive import Part, read_archive, write_archive
 from dialogauth.store.audit import Selection, read_pages
+from dialogauth.store.departures import absorb, history_of, put_back, retire
+from dialogauth.store.erasure import Remnant
 from dialogauth.store.events import Event
+from dialogauth.store.history import Gap, History
 from dialogauth.store.keyfile import read_key
 from dialogauth.store.names import user_name
 from dialogauth.store.records import Person
 from dialogauth.store.sealing import Damaged
-from dialogauth.store.tables import KEY_TABLES, Tables
+from dialogauth.store.tables import Tables
 
 SHORTEST_PASSPHRASE = 12
 
@@ -28,6 +30,15 @@ class Contents:
     entries: int = 0
     damaged: list[str] = field(default_factory=list)
     """Users who had to be left out."""
+
+
+@dataclass
+class Restored(Contents):
+    without_codes: list[str] = field(default_factory=list)
+    """Users none of whose recovery codes is known to be unused."""
+    disabled: list[str] = field(default_factory=list)
+    """Users who came back disabled, though their copy was not."""
+    remnants: list[Remnant] = field(default_factory=list)
 
 
 def back_up(home: Home, path: Path) -> Contents:
@@ -50,6 +61,10 @@ def back_up(home: Home, path: Path) -> Contents:
             else:
                 contents.users.append(user)
                 yield Part(person)
+        with vault.reading() as tables:
+            histories = tables.histories()
+        for user, history in histories.items():
+            yield Part(histories={user: history or History(gap=Gap.EVERYTHING)})
         for page in read_pages(vault, Selection()):
             contents.entries += len(page)
             yield Part(entries=page)
@@ -57,6 +72,7 @@ def back_up(home: Home, path: Path) -> Contents:
     write_archive(path, "backup", read_key(vault.key_file), parts())
     with vault.writing() as tables:
         tables.log(Event.BACKED_UP, detail=f"users: {len(contents.users)}")
+    vault.database.scrub()
     return contents
 
 
@@ -68,9 +84,10 @@ def check_backup(home: Home, path: Path, key_file: Path | None) -> Contents:
     return contents
 
 
-def restore(home: Home, path: Path, key_file: Path | None, *, replace: bool) -> Contents:
+def restore(home: Home, path: Path, key_file: Path | None, *, replace: bool) -> Restored:
     """Make the store's users those of the backup, all at once. No audit entry is lost."""
     contents, vault = check_backup(home, path, key_file), home.store.vault
+    restored = Restored(entries=contents.entries)
     with vault.writing(create=True) as tables:
         if (present := tables.users()) and not replace:
             raise BadInput(
@@ -78,16 +95,18 @@ def restore(home: Home, path: Path, key_file: Path | None, *, replace: bool) -> 
                 "Use --replace to put those of the backup in their place."
             )
         for user in set(present) - set(contents.users):
-            tables.erase(user)
+            retire(tables, user)
             tables.log(Event.DELETED, user, detail="not in the backup")
         oldest = tables.connection.run("SELECT min(at) FROM audit")[0][0] or math.inf
         for part in track(_backup_parts(home, path, key_file), "Restoring"):
             if part.person:
-                _put_back(tables, part.person)
+                _put_back(tables, part.person, restored)
+            for user, history in part.histories.items():
+                absorb(tables, user_name(user), history)
             tables.append_entries(entry for entry in part.entries if entry.at < oldest)
         tables.log(Event.RESTORED, detail=f"users: {len(contents.users)}")
-    vault.database.scrub(KEY_TABLES)
-    return contents
+    restored.remnants = vault.database.scrub()
+    return restored
 
 
 def export_user(home: Home, user: str, path: Path, passphrase: str) -> None:
@@ -103,7 +122,7 @@ def export_user(home: Home, user: str, path: Path, passphrase: str) -> None:
 
 def import_user(
     home: Home, path: Path, passphrase: str, *, replace: bool, expected: str | None = None
-) -> str:
+) -> Restored:
     """Whoever made the file chose the name in it, so a caller can say whom it expects."""
     people = [part.person for part in read_archive(path, "export", _encode(passphrase))]
     if len(people) != 1 or not (person := people[0]):
@@ -111,23 +130,27 @@ def import_user(
     user = user_name(person.profile.user)
     if expected is not None and user != user_name(expected):
         raise BadInput(f"{path} holds {user!r}, not {expected!r}. Nothing was imported.")
-    with home.store.vault.writing(create=True) as tables:
+    restored, vault = Restored(), home.store.vault
+    with vault.writing(create=True) as tables:
         if tables.has(user) and not replace:
             raise BadInput(f"{user!r} is already enrolled. Use --replace to overwrite them.")
-        _put_back(tables, person)
+        _put_back(tables, person, restored)
+        # Without a history, the entry below would suggest that one had been lost.
+        tables.put_history(user, history_of(tables, user))
         tables.log(Event.IMPORTED, user)
-    return user
+    restored.remnants = vault.database.scrub()
+    return restored
 
 
-def _put_back(tables: Tables, person: Person) -> None:
-    """An older copy revives no used code, and lifts no lock, that the store knows of."""
-    user = user_name(person.profile.user)
-    with suppress(Damaged, UnknownUser):
-        current = tables.account(user)
-        if current.key == person.account.key:
-            person.account = current
-        person.account.disabled |= current.disabled
-    tables.put_person(user, person)
+def _put_back(tables: Tables, person: Person, restored: Restored) -> None:
+    user, account = user_name(person.profile.user), person.account
+    was_disabled = account.disabled
+    put_back(tables, user, person)
+    restored.users.append(user)
+    if not account.codes:
+        restored.without_codes.append(user)
+    if account.disabled and not was_disabled:
+        restored.disabled.append(user)
 
 
 def _backup_parts(home: Home, path: Path, key_file: Path | None) -> Iterator[Part]:

@@ -121,6 +121,8 @@ def _store(home: Home) -> Iterator[Finding]:
         yield Finding("store", "ok", "finding.store", values)
     else:
         yield Finding("store", "ok", "finding.nobody")
+    if tables := home.store.vault.database.pending_erasures():
+        yield Finding("store", "warning", "finding.erasure", {"tables": ", ".join(tables)})
 
 
 def _permissions(home: Home) -> Iterator[Finding]:

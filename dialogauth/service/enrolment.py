@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import msgspec
 
@@ -19,6 +20,7 @@ from dialogauth.service.policies import load_policy
 from dialogauth.service.profiles import ProfileWriter, secret_of, speech_in
 from dialogauth.service.scripts import ScriptWriter
 from dialogauth.service.takes import Take, look_over
+from dialogauth.store.claim import Superseded
 from dialogauth.voice.engine import Engine
 
 
@@ -26,15 +28,25 @@ class Enrolment:
     def __init__(self, writer: ProfileWriter, engine: Engine, listener: Listener) -> None:
         self.user = writer.user
         self._writer, self._engine, self._listener = writer, engine, listener
-        self._home = writer.home
+        self._home, self._claim = writer.home, writer.claim
         self.adding = writer.existing is not None
         self._begin(Gathered(adding=self.adding), [])
-        self.resumed = False
-        if draft := self._home.store.draft(self.user):
+        self.resumed = self._beside_another = False
+        if draft := self._home.store.draft(self.user, self._claim):
             gathered = msgspec.json.decode(draft[0], type=Gathered)
             if gathered.adding == self.adding:
                 self._begin(gathered, list(draft[1]))
                 self.resumed = True
+            elif self._claim.enrolled:
+                # An --add and a --replace cannot resume each other, and must not erase each other.
+                self._claim.draft, self._beside_another = None, True
+            else:
+                self._home.store.discard_draft(self._claim)  # It adds to a profile that has gone.
+
+    @property
+    def drafted(self) -> bool:
+        """Whether this enrolment could be resumed if it stopped now."""
+        return self._claim.draft is not None
 
     @property
     def step(self) -> Step:
@@ -56,7 +68,8 @@ class Enrolment:
 
     def start_again(self) -> None:
         """Erase what has been gathered, in this run or an interrupted one."""
-        self._home.store.discard_draft(self.user)
+        self._writer.require_unwritten()
+        self._home.store.discard_draft(self._claim)
         self._begin(Gathered(adding=self.adding), [])
         self.resumed = False
 
@@ -67,6 +80,7 @@ class Enrolment:
         if not languages or not set(languages) <= set(LANGUAGES):
             raise BadInput(f"Choose one or both of {' and '.join(LANGUAGES)}.")
         self._gathered.languages = tuple(dict.fromkeys(languages))
+        self._next_step()
 
     def type_answer(self, typed: str) -> None:
         """Raises `AmbiguousAnswer`, with the readings to choose from, for a date like 03/04."""
@@ -87,6 +101,12 @@ class Enrolment:
 
     def review(self, utterance: Utterance) -> Take:
         """Look over a recording for the present step. This changes nothing."""
+        reviewed = self._reviewed  # The step may change during the review.
+        take = self._look_over(utterance)
+        reviewed[id(take)] = take
+        return take
+
+    def _look_over(self, utterance: Utterance) -> Take:
         take = look_over(utterance)
         if take.speech is None:
             return take
@@ -105,9 +125,14 @@ class Enrolment:
     def keep(self, take: Take) -> None:
         if not take.usable:
             raise BadInput("That recording has no usable speech. Record it again.")
+        if self._reviewed.pop(id(take), None) is not take:
+            raise BadInput(
+                "That recording is kept already, or was not reviewed for this step of this "
+                "enrolment. Record it again."
+            )
         self._dialog.keep(take.seconds)
         self._recordings.append(Recording(to_flac(take.utterance)))
-        self._save_draft(new=1)
+        self._save_draft()
 
     def finish(self) -> list[str]:
         """Store the profile, and give its recovery codes, which can never be shown again."""
@@ -142,12 +167,17 @@ class Enrolment:
         bank, policy = self._home.bank, load_policy(self._home, self._engine.name)
         self._gathered, self._recordings = gathered, recordings
         self._dialog = EnrolmentDialog(bank.questions, bank.readings, policy, gathered)
-        self.drafted = bool(recordings or gathered.secrets)
+        self._next_step()
 
-    def _save_draft(self, new: int = 0) -> None:
-        if not self.drafted:
-            # Any draft that is there was not resumed, so its recordings are not ours.
-            self._home.store.discard_draft(self.user)
-        fresh = self._recordings[len(self._recordings) - new :]
-        self._home.store.save_draft(self.user, msgspec.json.encode(self._gathered), fresh)
-        self.drafted = True
+    def _next_step(self) -> None:
+        """Takes that were reviewed for the last step can no longer be kept."""
+        self._reviewed: WeakValueDictionary[int, Take] = WeakValueDictionary()
+
+    def _save_draft(self) -> None:
+        self._next_step()
+        self._writer.require_unwritten()
+        state = msgspec.json.encode(self._gathered)
+        saved = self._home.store.save_draft(self.user, state, self._recordings, self._claim)
+        # A name has one draft. An addition can do without it, but of two new profiles one must go.
+        if not (saved or self.adding or self._beside_another):
+            raise Superseded(f"Another enrolment of {self.user!r} is under way")

@@ -1,9 +1,11 @@
 """Making a profile from answers and recordings, by whichever route they were gathered."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace as changed
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal
+from threading import Lock
+from typing import Literal, NamedTuple, Protocol
 
 from dialogauth.answers.bank import Bank
 from dialogauth.audio.files import from_flac
@@ -17,40 +19,55 @@ from dialogauth.service.engines import open_engine
 from dialogauth.service.home import Home
 from dialogauth.service.models import engine_for_enrolment
 from dialogauth.service.policies import load_policy, topics_of
-from dialogauth.store.names import user_name
 from dialogauth.store.store import AlreadyEnrolled
 from dialogauth.voice.engine import Engine
 
-if TYPE_CHECKING:
-    from dialogauth.service.authenticator import Authenticator
-
 LEAST_SPEECH: Seconds = 20
 MOST_SPEECH: Seconds = 1200
+Consent = tuple[Literal["asked", "script"], datetime]
+
+
+class EngineSource(Protocol):
+    home: Home
+
+    def engine(self, name: EngineName) -> Engine: ...
 
 
 class ProfileWriter:
     """Creates, replaces or adds to one person's profile, in a single write."""
 
-    def __init__(
-        self, authenticator: "Authenticator", user: str, *, add: bool, replace: bool
-    ) -> None:
+    def __init__(self, source: EngineSource, user: str, *, add: bool, replace: bool) -> None:
         if add and replace:
             raise BadInput("Choose either --add or --replace, not both.")
-        self._authenticator = authenticator
+        self._source = source
         self._replace = replace
-        self.home = authenticator.home
-        self.user = user_name(user)
+        self._writing, self._written = Lock(), False
+        self.home = source.home
+        self.claim = self.home.store.claim(user)
+        self.user = self.claim.user
         self.existing = self.home.store.profile(user) if add else None
-        if not (add or replace) and self.home.store.exists(user):
+        """As it was at the start. Others may change it before the write."""
+        if not (add or replace) and self.claim.enrolled:
             raise AlreadyEnrolled(self.user)
 
     def choose_engine(self, notify: Callable[[str], None]) -> Engine:
         name = self.existing.engine if self.existing else engine_for_enrolment(self.home, notify)
-        return self._authenticator.engine(name)
+        return self._source.engine(name)
 
     def check(self, engine: EngineName, secrets: Mapping[str, Secret], seconds: Seconds) -> None:
         """Refuse a profile that could never pass."""
-        seconds += self.existing.speech_seconds if self.existing else 0
+        if self.existing:
+            secrets = {**self.existing.secrets, **secrets}
+            seconds += self.existing.speech_seconds
+        self._check_whole(engine, secrets, seconds)
+
+    def require_unwritten(self) -> None:
+        if self._written:
+            raise BadInput(f"This enrolment of {self.user!r} is already stored. Start another.")
+
+    def _check_whole(
+        self, engine: EngineName, secrets: Mapping[str, Secret], seconds: Seconds
+    ) -> None:
         if seconds < LEAST_SPEECH:
             raise BadInput(
                 f"The recordings hold {seconds:.1f} s of speech, and a voiceprint needs "
@@ -58,8 +75,7 @@ class ProfileWriter:
             )
         if seconds > MOST_SPEECH:
             raise BadInput(f"A profile holds at most {MOST_SPEECH // 60} minutes of speech.")
-        policy = load_policy(self.home, engine)
-        if not could_pass(topics_of(self._all(secrets), self.home.bank, policy), policy):
+        if not _hard_enough(self.home, engine, secrets):
             raise BadInput(
                 "These answers are too easy to guess in sum. "
                 "Add a harder question, such as staff-id or birthday."
@@ -72,32 +88,68 @@ class ProfileWriter:
         languages: Iterable[Language],
         recordings: Sequence[Recording],
         speeches: Sequence[Speech],
-        consent: tuple[Literal["asked", "script"], datetime],
+        consent: Consent,
     ) -> list[str]:
         """Give the recovery codes of a new profile; adding to one keeps the codes it has."""
-        self.check(engine.name, secrets, sum(speech.seconds for speech in speeches))
-        store, spoken = self.home.store, set(languages)
-        if self.existing:
-            speeches = [*speech_in(store.recordings(self.user)), *speeches]
-            spoken |= set(self.existing.languages)
-            consent = self.existing.consent, self.existing.consented_at
-        profile = Profile(
+        with self._writing:
+            self.require_unwritten()
+            if self.existing:
+                self._extend(self.existing, secrets, languages, recordings, speeches)
+                codes = []
+            else:
+                profile = self._profile(engine, secrets, languages, speeches, consent)
+                store = self.home.store
+                codes = store.add(profile, recordings, replace=self._replace, claim=self.claim)
+            self._written = True
+        return codes
+
+    def _extend(
+        self,
+        start: Profile,
+        secrets: Mapping[str, Secret],
+        languages: Iterable[Language],
+        recordings: Sequence[Recording],
+        speeches: Sequence[Speech],
+    ) -> None:
+        """Apply only what differs from the start, so that others' changes since then stand."""
+        new_languages = set(languages) - set(start.languages)
+        new_secrets = {
+            id: secret
+            for id, secret in secrets.items()
+            if id not in start.secrets or secret.text != start.secrets[id].text
+        }
+
+        def extended(present: Profile, kept: list[Recording]) -> Profile:
+            return self._profile(
+                self._source.engine(present.engine),
+                {**present.secrets, **new_secrets},
+                {*present.languages, *new_languages},
+                [*speech_in(kept), *speeches],
+                (present.consent, present.consented_at),
+            )
+
+        self.home.store.revise(self.claim, extended, recordings)
+
+    def _profile(
+        self,
+        engine: Engine,
+        secrets: Mapping[str, Secret],
+        languages: Iterable[Language],
+        speeches: Sequence[Speech],
+        consent: Consent,
+    ) -> Profile:
+        seconds, spoken = sum(speech.seconds for speech in speeches), set(languages)
+        self._check_whole(engine.name, secrets, seconds)
+        return Profile(
             self.user,
             tuple(language for language in LANGUAGES if language in spoken),
-            self._all(secrets),
+            dict(secrets),
             engine.name,
             engine.fingerprint,
             engine.enrol(speeches).to_bytes(),
-            sum(speech.seconds for speech in speeches),
+            seconds,
             *consent,
         )
-        if self.existing:
-            store.update(profile, recordings)
-            return []
-        return store.add(profile, recordings, replace=self._replace)
-
-    def _all(self, secrets: Mapping[str, Secret]) -> dict[str, Secret]:
-        return {**(self.existing.secrets if self.existing else {}), **secrets}
 
 
 def secret_of(bank: Bank, question_id: str, typed: str) -> Secret:
@@ -110,19 +162,41 @@ def speech_in(recordings: Iterable[Recording]) -> list[Speech]:
     return [speech for speech in assessed if isinstance(speech, Speech)]
 
 
-def rebuild(home: Home, user: str) -> Profile:
+class Rebuilt(NamedTuple):
+    profile: Profile
+    unreadable: list[str]
+    """Questions whose answers are kept, but do not read as their present kind."""
+    can_log_in: bool
+
+
+def rebuild(home: Home, user: str) -> Rebuilt:
     """Make the voiceprint again from the kept recordings, with the best engine at hand."""
-    engine = open_engine(home)
-    old, bank = home.store.profile(user), home.bank
-    profile = changed(
-        old,
-        secrets={
-            id: secret_of(bank, id, secret.text) if id in bank.questions else secret
-            for id, secret in old.secrets.items()
-        },
-        engine=engine.name,
-        fingerprint=engine.fingerprint,
-        voiceprint=engine.enrol(speech_in(home.store.recordings(user))).to_bytes(),
-    )
-    home.store.update(profile)
-    return profile
+
+    def rebuilt(present: Profile, kept: list[Recording]) -> Profile:
+        engine = open_engine(home)
+        return changed(
+            present,
+            secrets={**present.secrets, **_readable(home.bank, present.secrets)},
+            engine=engine.name,
+            fingerprint=engine.fingerprint,
+            voiceprint=engine.enrol(speech_in(kept)).to_bytes(),
+        )
+
+    profile = home.store.revise(home.store.claim(user), rebuilt)
+    readable = _readable(home.bank, profile.secrets)
+    unreadable = [id for id in profile.secrets if id in home.bank.questions and id not in readable]
+    return Rebuilt(profile, unreadable, _hard_enough(home, profile.engine, readable))
+
+
+def _readable(bank: Bank, secrets: Mapping[str, Secret]) -> dict[str, Secret]:
+    """The answers that the bank can still read, with its present shares."""
+    readable = {}
+    for id, secret in secrets.items():
+        with suppress(BadInput):
+            readable[id] = Secret(secret.text, bank.expect(id, secret.text).guessability)
+    return readable
+
+
+def _hard_enough(home: Home, engine: EngineName, secrets: Mapping[str, Secret]) -> bool:
+    policy = load_policy(home, engine)
+    return could_pass(topics_of(secrets, home.bank, policy), policy)

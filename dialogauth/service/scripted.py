@@ -1,13 +1,15 @@
 """Enrolment from a script of recordings."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
+from os import PathLike
 from pathlib import Path
 
 from dialogauth.answers.bank import Bank
 from dialogauth.audio.files import read_audio, to_flac
 from dialogauth.audio.quality import Speech, require_speech
-from dialogauth.domain.errors import BadInput
+from dialogauth.domain.errors import BadInput, Unavailable
 from dialogauth.domain.profile import Recording, Secret
 from dialogauth.domain.progress import track
 from dialogauth.service.authenticator import Authenticator
@@ -18,13 +20,14 @@ from dialogauth.service.scripts import AnswerEntry, Entry, Script, read_script
 def enrol_from_script(
     authenticator: Authenticator,
     user: str,
-    path: Path,
+    path: str | PathLike[str],
     *,
     add: bool = False,
     replace: bool = False,
     notify: Callable[[str], None] = lambda message: None,
 ) -> list[str]:
     """Enrol in one write, after every file has been checked, and give the recovery codes."""
+    path = Path(path)
     script, bank = read_script(path), authenticator.home.bank
     secrets = _secrets(script, bank)
     writer = ProfileWriter(authenticator, user, add=add, replace=replace)
@@ -49,7 +52,11 @@ def enrol_from_script(
     recordings = [recording for _, _, recording, _ in takes]
     consent = datetime.now(UTC)
     spoken = languages or (writer.existing.languages if writer.existing else ("en",))
-    return writer.write(engine, secrets, spoken, recordings, speeches, ("script", consent))
+    codes = writer.write(engine, secrets, spoken, recordings, speeches, ("script", consent))
+    with suppress(Unavailable):  # The profile is stored, and its codes must not be lost.
+        if authenticator.home.store.vault.database.pending_erasures():
+            notify("The database's files may still hold erased data. Run `dialogauth users scrub`.")
+    return codes
 
 
 def _secrets(script: Script, bank: Bank) -> dict[str, Secret]:

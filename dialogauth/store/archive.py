@@ -17,6 +17,7 @@ import msgspec
 
 from dialogauth.domain.errors import BadInput, Unavailable
 from dialogauth.store.events import Entry
+from dialogauth.store.history import History
 from dialogauth.store.records import Person
 from dialogauth.store.sealing import FORMAT, KEY_BYTES, Damaged, seal, unseal
 
@@ -35,6 +36,7 @@ _WRONG_SECRET = {
 class Part(msgspec.Struct, omit_defaults=True):
     person: Person | None = None
     entries: list[Entry] = []
+    histories: dict[str, History] = {}
     last: bool = False
 
 
@@ -86,7 +88,7 @@ def _parts(path: Path, kind: Kind, file: BinaryIO, key: bytes) -> Iterator[Part]
         length = int.from_bytes(file.read(_LENGTH_BYTES))
         sealed = file.read(min(length, _LARGEST_PART))
         try:
-            part = unseal(key, (kind, number), sealed, Part)
+            part = unseal(key, (kind, number), sealed if len(sealed) == length else None, Part)
         except Damaged:
             if number == 0 and 0 < length == len(sealed):
                 raise BadInput(f"{path} does not open with {_WRONG_SECRET[kind]}.") from None

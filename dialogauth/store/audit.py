@@ -8,7 +8,8 @@ from datetime import datetime
 import msgspec
 
 from dialogauth.domain.errors import Unavailable
-from dialogauth.store.events import Entry, Event
+from dialogauth.store.departures import DEPARTURE_ENTRY
+from dialogauth.store.events import HISTORIES_KEPT, Entry, Event
 from dialogauth.store.lockout import Moment
 from dialogauth.store.names import user_name
 from dialogauth.store.tables import AUDIT_COLUMNS
@@ -47,16 +48,25 @@ def read_pages(vault: Vault, selection: Selection) -> Iterator[list[Entry]]:
 
 
 def erase(vault: Vault, selection: Selection) -> int:
-    """The trail keeps a note that entries were erased, though not whose."""
+    """The trail keeps a note that entries were erased, though not whose.
+
+    Erasing all of one user's entries erases their history too. Scrub the database afterwards.
+    """
     where, values = _where(selection)
     chosen = f"FROM audit WHERE {where} AND id > ? AND event <> ?"
     values += [_start(vault, selection), Event.AUDIT_ERASED.value]
     with vault.writing() as tables:
         count: int = tables.connection.run(f"SELECT count(*) {chosen}", *values)[0][0]
-        tables.connection.run(f"DELETE {chosen}", *values)
-        tables.log(Event.AUDIT_ERASED, detail=f"entries: {count}")
-    if count:
-        vault.database.scrub(["audit"])
+        departed = tables.connection.run(
+            f"SELECT DISTINCT name {chosen} AND {DEPARTURE_ENTRY}", *values
+        )
+        lost = bool({name for (name,) in departed} - tables.histories().keys())
+        if selection.user is not None and selection == Selection(selection.user):
+            lost |= tables.erase_history(user_name(selection.user))
+        if count:
+            tables.connection.run(f"DELETE {chosen}", *values)
+            tables.connection.note_erasure("audit")
+        tables.log(Event.AUDIT_ERASED, detail=f"entries: {count}{'' if lost else HISTORIES_KEPT}")
     return count
 
 

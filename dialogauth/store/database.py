@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
+from dialogauth.store.erasure import Remnant
+
 PATIENCE = 20
 """Seconds to wait for another writer."""
 Row = tuple[Any, ...]
@@ -28,6 +30,12 @@ class Connection(Protocol):
     def now(self) -> float:
         """Seconds since 1970, by the one clock that all users of this database share."""
 
+    def prepare_erasure(self, sealed_tables: Iterable[str]) -> None:
+        """Set up, for these new tables, whatever erasing their rows will need."""
+
+    def note_erasure(self, table: str) -> None:
+        """Rows have been deleted that `Database.scrub` must take out of the files."""
+
 
 class Database(Protocol):
     name: str
@@ -38,5 +46,8 @@ class Database(Protocol):
     def transaction(self, *, write: bool) -> AbstractContextManager[Connection]:
         """Writers take turns, and readers see one moment. Failures raise `Unavailable`."""
 
-    def scrub(self, tables: Sequence[str]) -> None:
-        """Leave no trace of deleted rows in these tables' files."""
+    def scrub(self, *, pause_logins: bool = False) -> list[Remnant]:
+        """Finish every noted erasure that can be, and give the rest. This never raises."""
+
+    def pending_erasures(self) -> list[str]:
+        """The tables whose files may still hold deleted rows."""

@@ -5,6 +5,11 @@ from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
 
+UNFINISHED = "unfinished enrolment"
+"""The detail of a deletion that erased only a draft."""
+HISTORIES_KEPT = ", no history lost"
+"""Ends the note of an erasure after which the store still knows every past enrolment."""
+
 
 class Event(StrEnum):
     ENROLLED = "enrolled"

@@ -34,6 +34,10 @@ class Lockout(msgspec.Struct, frozen=True):
         waited = now - (self.latest if now >= self.latest else min(self.began, now))
         return max(0, delay - waited)
 
+    def stricter(self, other: "Lockout") -> "Lockout":
+        """One that ends no sooner than either."""
+        return Lockout(*map(max, msgspec.structs.astuple(self), msgspec.structs.astuple(other)))
+
     def seen_at(self, now: float) -> Self:
         return msgspec.structs.replace(self, began=min(self.began, now))
 

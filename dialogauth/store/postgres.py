@@ -7,7 +7,9 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from dialogauth.domain.errors import Unavailable
+from dialogauth.store import postgres_erasure
 from dialogauth.store.database import PATIENCE, Row
+from dialogauth.store.erasure import Obstacle, Remnant
 
 _WRITERS_LOCK = int.from_bytes(b"dialog")
 _SECONDS_TO_CONNECT = 5
@@ -15,6 +17,16 @@ _BAD_URL = (
     "The `database` setting is not a URL like postgresql://USER@HOST/NAME. "
     "Within any part of it, write @ as %40, / as %2F and % as %25."
 )
+_ROOT_CERTIFICATE = (
+    "Add sslrootcert=FILE to the `database` URL, naming the certificate of the authority "
+    "that signed the server's."
+)
+_WAYS_OUT = {
+    "root certificate file": _ROOT_CERTIFICATE,
+    "certificate verify failed": _ROOT_CERTIFICATE,
+    "does not match host name": "Name the server in the `database` URL as its certificate does.",
+}
+_NOT_PERMITTED = "Connect as the role that owns the tables, or have it grant this role their use."
 
 
 class PostgresConnection:
@@ -22,6 +34,7 @@ class PostgresConnection:
 
     def __init__(self, connection: psycopg.Connection[Row]) -> None:
         self._cursor = connection.cursor(binary=True)
+        self._noted: set[str] = set()
 
     def run(self, statement: str, *values: object) -> list[Row]:
         self._cursor.execute(statement.replace("?", "%s"), values)
@@ -36,6 +49,23 @@ class PostgresConnection:
 
     def now(self) -> float:
         return float(self.run("SELECT extract(epoch FROM clock_timestamp())")[0][0])
+
+    def prepare_erasure(self, sealed_tables: Iterable[str]) -> None:
+        if "erasures" not in self.tables():
+            self.run("CREATE TABLE erasures (name TEXT PRIMARY KEY)")
+        for table in sealed_tables:
+            # ANALYZE would copy whole records into the server's catalogue.
+            self.run(f"ALTER TABLE {table} ALTER sealed SET STATISTICS 0")
+
+    def note_erasure(self, table: str) -> None:
+        if table in self._noted:
+            return
+        self._noted.add(table)
+        self.prepare_erasure(())
+        self.run(
+            "INSERT INTO erasures VALUES (?) ON CONFLICT (name) DO UPDATE SET name = excluded.name",
+            table,
+        )
 
 
 class Postgres:
@@ -70,9 +100,16 @@ class Postgres:
             yield connection
             driver.commit()
 
-    def scrub(self, tables: Sequence[str]) -> None:
+    def scrub(self, *, pause_logins: bool = False) -> list[Remnant]:
+        try:
+            with self._connect() as driver:
+                return postgres_erasure.scrub(driver, pause_logins=pause_logins)
+        except Unavailable:
+            return [Remnant(None, Obstacle.FAILED)]
+
+    def pending_erasures(self) -> list[str]:
         with self._connect() as driver:
-            driver.execute(f"VACUUM FULL {', '.join(tables)}")
+            return postgres_erasure.pending_tables(driver)
 
     @contextmanager
     def _connect(self) -> Iterator[psycopg.Connection[Row]]:
@@ -93,6 +130,12 @@ class Postgres:
         except psycopg.Error as error:
             cause = error.diag.message_primary or str(error).partition("\n")[0]
             raise Unavailable(
-                f"The store {self.name} cannot be used: {cause.rstrip('.')}. "
-                "Check the server and the `database` setting."
+                f"The store {self.name} cannot be used: {cause.rstrip('.')}. {_way_out(error)}"
             ) from None
+
+
+def _way_out(error: psycopg.Error) -> str:
+    if isinstance(error, psycopg.errors.InsufficientPrivilege):
+        return _NOT_PERMITTED
+    known = (way_out for sign, way_out in _WAYS_OUT.items() if sign in str(error))
+    return next(known, "Check the server and the `database` setting.")

@@ -1,5 +1,6 @@
 """The shapes that are sealed into the store. Changing one changes the stored format."""
 
+import hmac
 from typing import Annotated
 
 import msgspec
@@ -24,13 +25,21 @@ class Account(msgspec.Struct, kw_only=True):
     pinned: tuple[str, ...] = ()
     codes: tuple[bytes, ...] = ()
     """Hashes of the recovery codes not yet used."""
+    code_issue: int = 0
+    """Counts the sets of codes, to tell the later of two. Zero if they were never counted."""
     recoveries: Lockout = Lockout()
     accepted_at: Moment | None = None
 
     def __repr__(self) -> str:
         return "Account(...)"
 
+    @property
+    def enrolment_id(self) -> bytes:
+        """The same in every copy of this enrolment. It opens nothing."""
+        return hmac.digest(self.key, b"enrolment id", "sha256")
+
     def issue_codes(self) -> list[str]:
+        self.code_issue += 1
         codes = recovery.new_codes()
         self.codes = tuple(recovery.digest(self.key, code) for code in codes)
         return codes
@@ -45,6 +54,8 @@ class Draft(msgspec.Struct, kw_only=True):
     key: bytes
     state: bytes = b""
     recordings: int = 0
+    saves: int = 0
+    """Every save changes this, so that a second writer shows."""
 
     def __repr__(self) -> str:
         return "Draft(...)"

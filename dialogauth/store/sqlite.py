@@ -9,6 +9,7 @@ from pathlib import Path
 
 from dialogauth.domain.errors import Unavailable
 from dialogauth.store.database import PATIENCE, Row
+from dialogauth.store.erasure import Remnant
 
 _WAYS_OUT = {
     sqlite3.SQLITE_FULL: "Free some space; nothing has been lost.",
@@ -44,6 +45,12 @@ class SqliteConnection:
     def now(self) -> float:
         return time.time()
 
+    def prepare_erasure(self, sealed_tables: Iterable[str]) -> None:
+        """`secure_delete` needs nothing."""
+
+    def note_erasure(self, table: str) -> None:
+        """`secure_delete` overwrites the rows as they are deleted."""
+
 
 class Sqlite:
     def __init__(self, path: Path) -> None:
@@ -70,8 +77,11 @@ class Sqlite:
             cause = f": {error}. {way_out}" if way_out else f". {_DAMAGE}"
             raise Unavailable(f"The store {self.name} cannot be used{cause}") from None
 
-    def scrub(self, tables: Sequence[str]) -> None:
-        """`secure_delete` has already overwritten the rows."""
+    def scrub(self, *, pause_logins: bool = False) -> list[Remnant]:
+        return []
+
+    def pending_erasures(self) -> list[str]:
+        return []
 
     def _connect(self, *, create: bool) -> sqlite3.Connection:
         if create:

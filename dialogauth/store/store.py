@@ -1,16 +1,17 @@
 """What enrolment and login ask of the store. Each call happens whole or not at all."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from dialogauth.domain.errors import BadInput, Unavailable
+from dialogauth.domain.errors import BadInput
 from dialogauth.domain.profile import Profile, Recording
 from dialogauth.store.attempts import Attempt, redeem
+from dialogauth.store.claim import Claim
+from dialogauth.store.departures import retire
 from dialogauth.store.events import Event
 from dialogauth.store.names import user_name
 from dialogauth.store.records import Account, Draft, Person
-from dialogauth.store.sealing import Damaged, new_key
+from dialogauth.store.sealing import new_key
 from dialogauth.store.vault import Vault
 
 
@@ -41,57 +42,112 @@ class Store:
         with self.vault.reading() as tables:
             return tables.recordings(user, tables.account(user))
 
+    def claim(self, user: str) -> Claim:
+        """Begin some long work. A write that names the claim may then raise `Superseded`."""
+        with self.vault.reading() as tables:
+            return Claim(tables, user_name(user))
+
     def add(
-        self, profile: Profile, recordings: Sequence[Recording], *, replace: bool = False
+        self,
+        profile: Profile,
+        recordings: Sequence[Recording],
+        *,
+        replace: bool = False,
+        claim: Claim | None = None,
     ) -> list[str]:
         """Enrol someone, and return their recovery codes, which cannot be shown again."""
         user = user_name(profile.user)
         with self.vault.writing(create=True) as tables:
+            if claim:
+                claim.check(tables)
+            if (replacing := tables.has(user)) and not replace:
+                raise AlreadyEnrolled(user)
             account = Account(key=new_key(), enrolled_at=tables.now, engine=profile.engine)
-            if replacing := tables.has(user):
-                if not replace:
-                    raise AlreadyEnrolled(user)
-                with suppress(Damaged):
-                    account.disabled = tables.account(user).disabled
+            retire(tables, user, successor=account)
             codes = account.issue_codes()
             tables.put_person(user, Person(account, profile, list(recordings)))
             event = Event.REPLACED if replacing else Event.ENROLLED
             tables.log(event, user, detail=f"{profile.engine}, consent: {profile.consent}")
+        self.vault.database.scrub()
         return codes
 
+    def revise(
+        self,
+        claim: Claim,
+        revision: Callable[[Profile, list[Recording]], Profile],
+        more_recordings: Sequence[Recording] = (),
+    ) -> Profile:
+        """Change a profile, keeping its recovery codes and lock state, and end the claim's draft.
+
+        `revision` may be slow, so it runs while logins go on, and runs again if the profile or
+        recordings that it was given have changed meanwhile.
+        """
+        user = claim.user
+        while True:
+            with self.vault.reading() as tables:
+                claim.check(tables)
+                seen = tables.person(user)
+            profile = revision(seen.profile, seen.recordings)
+            with self.vault.writing() as tables:
+                claim.check(tables)
+                account = tables.account(user)
+                present = tables.profile(user, account), account.recordings
+                if present != (seen.profile, len(seen.recordings)):
+                    continue
+                tables.append_recordings(user, account, more_recordings)
+                tables.put_profile(user, account, profile)
+                tables.put_account(user, account)
+                if claim.draft:
+                    tables.erase_draft(user)
+                event = Event.EXTENDED if more_recordings else Event.REBUILT
+                tables.log(event, user, detail=profile.engine)
+            self.vault.database.scrub()
+            return profile
+
     def update(self, profile: Profile, more_recordings: Sequence[Recording] = ()) -> None:
-        """Change a profile, keeping its recovery codes and lock state."""
-        user = user_name(profile.user)
-        with self.vault.writing() as tables:
-            account = tables.account(user)
-            if tables.profile(user, account).consented_at != profile.consented_at:
-                raise Unavailable(f"{user!r} was enrolled afresh meanwhile. Start again.")
-            tables.append_recordings(user, account, more_recordings)
-            tables.put_profile(user, account, profile)
-            tables.put_account(user, account)
-            if more_recordings:
-                tables.erase_draft(user)
-            event = Event.EXTENDED if more_recordings else Event.REBUILT
-            tables.log(event, user, detail=profile.engine)
+        """Set a profile outright. One that follows from the stored profile needs `revise`."""
+        self.revise(self.claim(profile.user), lambda *_: profile, more_recordings)
 
-    def save_draft(self, user: str, state: bytes, new_recordings: Sequence[Recording] = ()) -> None:
-        """Keep an unfinished enrolment: `state` replaces the last, and recordings add up."""
-        user = user_name(user)
+    def save_draft(
+        self,
+        user: str,
+        state: bytes,
+        recordings: Sequence[Recording] = (),
+        claim: Claim | None = None,
+    ) -> bool:
+        """Keep all that an enrolment has so far, unless the name's draft is another's."""
+        claim = claim or self.claim(user)
         with self.vault.writing(create=True) as tables:
-            draft = tables.draft(user) or Draft(key=new_key())
-            draft.state = state
-            tables.append_recordings(user, draft, new_recordings)
-            tables.put_draft(user, draft)
+            claim.check(tables)
+            draft = tables.draft(claim.user)
+            if draft and not claim.draft:
+                return False
+            draft = draft or Draft(key=new_key())
+            draft.state, draft.saves = state, draft.saves + 1
+            tables.append_recordings(claim.user, draft, recordings[draft.recordings :])
+            tables.put_draft(claim.user, draft)
+        claim.draft = draft
+        return True
 
-    def draft(self, user: str) -> tuple[bytes, list[Recording]] | None:
+    def draft(self, user: str, claim: Claim | None = None) -> tuple[bytes, list[Recording]] | None:
+        """With a claim, take the draft up. Of two that do, the first to write keeps it."""
         user = user_name(user)
         with self.vault.reading() as tables:
             draft = tables.draft(user)
-            return None if draft is None else (draft.state, tables.recordings(user, draft))
+            found = None if draft is None else (draft.state, tables.recordings(user, draft))
+        if claim:
+            claim.draft = draft
+        return found
 
-    def discard_draft(self, user: str) -> None:
-        with self.vault.writing() as tables:
-            tables.erase_draft(user_name(user))
+    def discard_draft(self, claim: Claim) -> None:
+        """Let go of a draft, and erase it unless another enrolment has written to it since."""
+        if claim.draft:
+            with self.vault.writing() as tables:
+                if tables.draft(claim.user) in (claim.draft, None):
+                    claim.check(tables)
+                    tables.erase_draft(claim.user)
+            claim.draft = None
+            self.vault.database.scrub()
 
     def begin_attempt(self, user: str, via: str) -> Attempt:
         """Count a login as a failure, or raise `Locked` or `UnknownUser`."""

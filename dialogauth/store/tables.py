@@ -9,20 +9,24 @@ from typing import TypeVar
 from dialogauth.domain.errors import UnknownUser
 from dialogauth.domain.profile import Profile, Recording
 from dialogauth.store.database import Connection
+from dialogauth.store.erasure import ERASABLE
 from dialogauth.store.events import Entry, Event, this_actor
+from dialogauth.store.history import History
 from dialogauth.store.records import Account, Draft, Person
 from dialogauth.store.sealing import Damaged, seal, unseal
 
 AUDIT_COLUMNS = "at, name, event, via, actor, detail"
-KEY_TABLES = ("accounts", "drafts")
-"""These hold the keys to all the others."""
 Shape = TypeVar("Shape")
 
+_RECORD_TABLES = {
+    "account": "accounts",
+    "profile": "profiles",
+    "draft": "drafts",
+    "history": "histories",
+}
 SCHEMA = {
     "store_format": "version INTEGER NOT NULL, key_check BYTEA NOT NULL",
-    "accounts": "name TEXT PRIMARY KEY, sealed BYTEA NOT NULL",
-    "profiles": "name TEXT PRIMARY KEY, sealed BYTEA NOT NULL",
-    "drafts": "name TEXT PRIMARY KEY, sealed BYTEA NOT NULL",
+    **dict.fromkeys(_RECORD_TABLES.values(), "name TEXT PRIMARY KEY, sealed BYTEA NOT NULL"),
     **dict.fromkeys(
         ("recordings", "draft_recordings"),
         "name TEXT, number INTEGER, sealed BYTEA NOT NULL, PRIMARY KEY (name, number)",
@@ -34,9 +38,16 @@ _AUDIO_TABLES = {Account: "recordings", Draft: "draft_recordings"}
 
 
 def create_tables(connection: Connection) -> None:
-    for table, columns in SCHEMA.items():
-        connection.run(f"CREATE TABLE {table} ({columns.format(serial_key=connection.serial_key)})")
+    for table in SCHEMA:
+        _create_table(connection, table)
     connection.run("CREATE INDEX audit_by_name ON audit (name, id)")
+
+
+def _create_table(connection: Connection, table: str) -> None:
+    columns = SCHEMA[table].format(serial_key=connection.serial_key)
+    connection.run(f"CREATE TABLE {table} ({columns})")
+    if table in ERASABLE and table in _RECORD_TABLES.values():
+        connection.prepare_erasure([table])
 
 
 class Tables:
@@ -86,6 +97,26 @@ class Tables:
     def put_draft(self, user: str, draft: Draft) -> None:
         self._put("draft", self._key, user, draft)
 
+    @cached_property
+    def keeps_histories(self) -> bool:
+        """A store may lack this table until there is a history to write."""
+        return "histories" in self.connection.tables()
+
+    def history(self, user: str) -> History | None:
+        return self._get("history", self._key, user, History) if self.keeps_histories else None
+
+    def histories(self) -> dict[str, History | None]:
+        return self._all("history", History) if self.keeps_histories else {}
+
+    def put_history(self, user: str, history: History) -> None:
+        if not self.keeps_histories:
+            _create_table(self.connection, "histories")
+            self.keeps_histories = True
+        self._put("history", self._key, user, history)
+
+    def erase_history(self, user: str) -> bool:
+        return self.keeps_histories and self._delete(user, "histories")
+
     def recordings(self, user: str, owner: Account | Draft) -> list[Recording]:
         query = f"SELECT number, sealed FROM {_AUDIO_TABLES[type(owner)]} WHERE name = ?"
         sealed: dict[int, bytes] = dict(self.connection.run(query, user))
@@ -112,7 +143,7 @@ class Tables:
         return Person(account, self.profile(user, account), self.recordings(user, account))
 
     def put_person(self, user: str, person: Person) -> None:
-        self.erase(user)
+        """The name must be free."""
         person.account.recordings = 0
         self.append_recordings(user, person.account, person.recordings)
         self.put_profile(user, person.account, person.profile)
@@ -133,13 +164,15 @@ class Tables:
         self.connection.run_many(statement, entries)
 
     def _get(self, kind: str, key: bytes, user: str, shape: type[Shape]) -> Shape | None:
-        rows = self.connection.run(f"SELECT sealed FROM {kind}s WHERE name = ?", user)
+        rows = self.connection.run(
+            f"SELECT sealed FROM {_RECORD_TABLES[kind]} WHERE name = ?", user
+        )
         return unseal(key, (kind, user), rows[0][0], shape) if rows else None
 
     def _all(self, kind: str, shape: type[Shape]) -> dict[str, Shape | None]:
         """A damaged record is None, so that it does not hide the rest."""
         records: dict[str, Shape | None] = {}
-        for name, sealed in self.connection.run(f"SELECT name, sealed FROM {kind}s"):
+        for name, sealed in self.connection.run(f"SELECT name, sealed FROM {_RECORD_TABLES[kind]}"):
             records[str(name)] = None
             with suppress(Damaged):
                 records[str(name)] = unseal(self._key, (kind, name), sealed, shape)
@@ -147,7 +180,7 @@ class Tables:
 
     def _put(self, kind: str, key: bytes, user: str, value: object) -> None:
         self.connection.run(
-            f"INSERT INTO {kind}s VALUES (?, ?) "
+            f"INSERT INTO {_RECORD_TABLES[kind]} VALUES (?, ?) "
             "ON CONFLICT (name) DO UPDATE SET sealed = excluded.sealed",
             user,
             seal(key, (kind, user), value),
@@ -156,6 +189,9 @@ class Tables:
     def _delete(self, user: str, *tables: str) -> bool:
         found = False
         for table in tables:
-            found |= bool(self.connection.run(f"SELECT 1 FROM {table} WHERE name = ?", user))
-            self.connection.run(f"DELETE FROM {table} WHERE name = ?", user)
+            if self.connection.run(f"SELECT 1 FROM {table} WHERE name = ? LIMIT 1", user):
+                found = True
+                self.connection.run(f"DELETE FROM {table} WHERE name = ?", user)
+                if table in ERASABLE:
+                    self.connection.note_erasure(table)
         return found

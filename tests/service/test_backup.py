@@ -107,7 +107,7 @@ def test_an_export_opens_elsewhere_only_with_its_passphrase(source, tmp_path):
         backup.import_user(home, file, PASSPHRASE + "!", replace=False)
     with pytest.raises(BadInput, match="not 'mei'"):
         backup.import_user(home, file, PASSPHRASE, replace=False, expected="mei")
-    assert backup.import_user(home, file, PASSPHRASE.replace("é", "e\u0301"), replace=False)
+    assert backup.import_user(home, file, PASSPHRASE.replace("é", "e\u0301"), replace=False).users
     assert home.store.profile("陳大文") == make_profile("陳大文")
     with pytest.raises(BadInput, match="--replace"):
         backup.import_user(home, file, PASSPHRASE, replace=False)

@@ -1,11 +1,17 @@
+import re
 import shutil
+from datetime import UTC, datetime, timedelta
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from dialogauth.domain.errors import Unavailable
-from dialogauth.service import administration
 from dialogauth.store.store import Store
-from tests.stores import PASSWORD, enrol, files_in, lock_out, make_profile, sql, wait_of
+from tests.stores import PASSWORD, enrol, lock_out, make_profile, running_postgres, sql, wait_of
+from tests.support import ROOT
 
 
 def test_machines_share_profiles_and_lockouts_once_they_share_the_key(postgres_url, tmp_path):
@@ -56,19 +62,34 @@ def test_a_bad_url_gives_one_line_without_its_password(postgres_url, tmp_path, o
     assert PASSWORD not in message
 
 
-@pytest.mark.parametrize("either_home", ["postgres"], indirect=True)
-def test_deleting_takes_the_users_key_out_of_the_servers_tables(either_home, postgres_server):
-    store = either_home.store
-    enrol(store)
-    [(sealed,)] = sql(store, "SELECT sealed FROM accounts")
-    [(oid,)] = sql(store, "SELECT oid::text FROM pg_database WHERE datname = 'postgres'")
+def self_signed(host):
+    """A certificate and its key."""
+    key = ec.generate_private_key(ec.SECP256R1())
+    name, now = x509.Name.from_rfc4514_string(f"CN={host}"), datetime.now(UTC)
+    certificate = x509.CertificateBuilder(
+        name, name, key.public_key(), 1, now - timedelta(days=1), now + timedelta(days=1)
+    ).sign(key, SHA256())
+    return certificate.public_bytes(Encoding.PEM), key.private_bytes(
+        Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()
+    )
 
-    def on_disk():
-        sql(store, "CHECKPOINT")
-        return any(
-            sealed in data for data in files_in(postgres_server.data / "base" / oid).values()
-        )
 
-    assert on_disk()
-    administration.delete(either_home, "mei")
-    assert not on_disk()
+def test_the_documented_url_verifies_the_server_and_each_fault_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    certificate, key = self_signed("127.0.0.1")
+    (tmp_path / "right.crt").write_bytes(certificate)
+    (tmp_path / "wrong.crt").write_bytes(self_signed("another")[0])
+    manual = (ROOT / "docs" / "administration.md").read_text()
+    options = re.search(r'database = "postgresql:.*(\?.*sslrootcert=)/.*"', manual)[1]
+    files = {"server.crt": certificate, "server.key": key, "postgresql.auto.conf": b"ssl = on"}
+    with running_postgres(files) as server:
+        url = f"{server.url}{options}{tmp_path}/right.crt"
+        enrol(store := Store(url, tmp_path / "key"))
+        assert sql(store, "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()") == [(True,)]
+        for faulty, message in {
+            f"{server.url}?sslmode=verify-full": "root certificate.*Add sslrootcert=FILE",
+            url.replace("right.crt", "wrong.crt"): "verify failed.*Add sslrootcert=FILE",
+            url.replace("127.0.0.1", "localhost") + "&hostaddr=127.0.0.1": "as its certificate",
+        }.items():
+            with pytest.raises(Unavailable, match=message):
+                Store(faulty, tmp_path / "key").exists("mei")

@@ -1,4 +1,3 @@
-import dataclasses
 import stat
 import subprocess
 import sys
@@ -78,25 +77,31 @@ def test_an_update_keeps_codes_failures_and_earlier_recordings(either_store):
 
 
 def test_a_slow_rebuild_cannot_bring_back_a_replaced_profile(either_store):
-    old = make_profile()
-    either_store.add(dataclasses.replace(old, consented_at=old.consented_at.replace(day=9)), [])
+    enrol(either_store)
+
+    def slow(profile, recordings):
+        either_store.add(make_profile(fingerprint="second"), recordings, replace=True)
+        return profile
+
     with pytest.raises(Unavailable, match="afresh"):
-        either_store.update(old)
+        either_store.revise(either_store.claim("mei"), slow)
+    assert either_store.profile("mei").fingerprint == "second"
 
 
 def test_a_draft_gathers_recordings_until_the_enrolment_ends(either_store):
-    takes = make_recordings(count=3)
-    either_store.save_draft("mei", b"one", takes[:1])
-    either_store.save_draft("mei", b"two", takes[1:])
+    takes, claim = make_recordings(count=3), either_store.claim("mei")
+    either_store.save_draft("mei", b"one", takes[:1], claim)
+    either_store.save_draft("mei", b"two", takes, claim)
     assert either_store.draft("mei") == (b"two", takes)
     assert not either_store.exists("mei")
     enrol(either_store)
     assert either_store.draft("mei") is None
 
-    either_store.save_draft("mei", b"adding", takes)
-    either_store.update(make_profile())
-    assert either_store.draft("mei") == (b"adding", takes)
+    claim = either_store.claim("mei")
+    either_store.save_draft("mei", b"adding", takes, claim)
     either_store.update(make_profile(), takes)
+    assert either_store.draft("mei") == (b"adding", takes)
+    either_store.revise(claim, lambda profile, _: profile, takes)
     assert either_store.draft("mei") is None
 
 
@@ -104,7 +109,7 @@ def test_nothing_is_created_until_there_is_something_to_keep(home_folder):
     store = Home().store
     assert not store.exists("mei")
     assert store.draft("mei") is None
-    store.discard_draft("mei")
+    store.discard_draft(store.claim("mei"))
     for call in (
         lambda: store.profile("mei"),
         lambda: store.update(make_profile()),
