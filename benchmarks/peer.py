@@ -11,6 +11,7 @@ seconds run from samples in hand to the verdicts and the embedding. `Peer` does 
 """
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -100,4 +101,5 @@ def serve(whisper, campplus=None):
 
 
 if __name__ == "__main__":
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     serve(*sys.argv[1:])

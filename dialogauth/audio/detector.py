@@ -2,16 +2,13 @@
 
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from dialogauth.audio.onnx_runtime import Session, open_session
 from dialogauth.audio.utterance import Samples
-
-if TYPE_CHECKING:
-    from onnxruntime import InferenceSession
 
 WINDOW = 512
 """Samples to each decision: 32 ms."""
@@ -20,12 +17,8 @@ _WINDOWS_AT_ONCE = 1024
 
 
 @cache
-def _network() -> "InferenceSession":
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(Path(__file__).with_name("silero_vad.onnx"), options)
+def _network() -> Session:
+    return open_session(Path(__file__).with_name("silero_vad.onnx"))
 
 
 class SpeechDetector:

@@ -9,13 +9,28 @@ from typing import TYPE_CHECKING
 
 from dialogauth.domain.errors import BadInput, Unavailable
 from dialogauth.service.home import Home
-from dialogauth.service.hub import download
+from dialogauth.service.hub import Pin, download
 from dialogauth.service.model_folder import is_intact, seal, workshop
 
 if TYPE_CHECKING:
     from dialogauth.answers.hearing.listener import Listener
 
 DEFAULT_RECOGNISER = "openai/whisper-small"
+_PINS = {
+    DEFAULT_RECOGNISER: Pin(
+        "973afd24965f72e36ca33b3055d56a652f456b4d",
+        {
+            "config.json": ("e6a2b489da1b5aed65a8eb8d1e7466fa867ad5643a8bc138ba708bd56b2875c4"),
+            "generation_config.json": (
+                "71565b8ef50d0bf7a1193ed4bbed195b94e70c18894d81bba2f1233dcec3ab53"
+            ),
+            "tokenizer.json": ("27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566"),
+            "model.safetensors": (
+                "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b"
+            ),
+        },
+    )
+}
 _FORMAT = 3
 """Raised when conversion changes, so that a model in an older form is never loaded."""
 
@@ -72,7 +87,7 @@ class Recogniser:
             )
         try:
             for name in CHECKPOINT_FILES:
-                download(self.name, name, draft / name)
+                download(self.name, name, draft / name, _PINS.get(self.name.lower()))
         except Unavailable as error:
             raise Unavailable(
                 f"{error} Check the name and the network, or install it from a folder with "

@@ -10,17 +10,19 @@ from dialogauth.domain.errors import Unavailable
 from dialogauth.domain.profile import EngineName
 from dialogauth.service.hearing import chosen_recogniser
 from dialogauth.service.home import Home
-from dialogauth.service.hub import download
-from dialogauth.service.model_folder import is_intact, sha256, workshop
+from dialogauth.service.hub import Pin, download
+from dialogauth.service.model_folder import is_intact, workshop
 from dialogauth.voice.embedding import MODEL_FILE
 from dialogauth.voice.engine import load_engine
 
 State = Literal["ready", "missing", "damaged"]
 
 _REPOSITORY = "csukuangfj/speaker-embedding-models"
-_REVISION = "0743f301363dec56491a490f6d6cbc9d67f9a3bf"
 _PUBLISHED_FILE = "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx"
-_SHA256 = "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2"
+_PIN = Pin(
+    "0743f301363dec56491a490f6d6cbc9d67f9a3bf",
+    {_PUBLISHED_FILE: "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2"},
+)
 
 
 @dataclass(frozen=True)
@@ -75,9 +77,7 @@ def _install_speaker_model(home: Home, source: Path | None = None) -> None:
         if _speaker_model_works(home.models):  # Another process got here first.
             return
         if source is None:
-            download(_REPOSITORY, _PUBLISHED_FILE, draft / MODEL_FILE, _REVISION)
-            if sha256(draft / MODEL_FILE) != _SHA256:
-                raise Unavailable(f"The file from {_REPOSITORY} does not have its published hash.")
+            download(_REPOSITORY, _PUBLISHED_FILE, draft / MODEL_FILE, _PIN)
         elif _speaker_model_works(source):
             shutil.copyfile(source / MODEL_FILE, draft / MODEL_FILE)
         else:

@@ -109,3 +109,15 @@ def test_a_recogniser_that_cannot_be_had_changes_nothing(tmp_path, refusing):
         assert_one_line_error(result, cause, status=status)
     assert Home(home.folder).settings.recogniser == TINY
     assert [path.name for path in home.models.iterdir()] == [".lock"]
+
+
+def test_the_default_recogniser_is_refused_without_its_published_hashes(tmp_path):
+    home = Home(tmp_path / "home", tmp_path / "models")
+    with local_hub({name: tiny_checkpoint() / name for name in CHECKPOINT_FILES}) as (url, _):
+        assert_one_line_error(models(home, url, "fetch"), "published hash", status=4)
+    assert [path.name for path in home.models.iterdir()] == [".lock"]
+
+
+def test_a_download_asks_for_its_files_and_reports_nothing(fetched):
+    requests = fetched[2]
+    assert all("/resolve/" in path for path in requests), requests

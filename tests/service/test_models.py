@@ -20,7 +20,7 @@ def home(tmp_path):
 def published(shared, monkeypatch):
     """The test copy, under the published file's name and hash."""
     copy = shared / "models" / "campplus.onnx"
-    monkeypatch.setattr(service, "_SHA256", sha256(copy))
+    monkeypatch.setitem(service._PIN.hashes, service._PUBLISHED_FILE, sha256(copy))
     return {service._PUBLISHED_FILE: copy}
 
 
@@ -47,7 +47,7 @@ def test_first_enrolment_fetches_the_pinned_revision_once(home, published, enrol
     with local_hub(published) as (url, requests):
         assert enrol_with(url) == enrol_with(url) == ("gmm+neural", [])
     (request,) = requests
-    assert service._REVISION in request
+    assert service._PIN.revision in request
     assert service.list_models(home, verify=True)[1].state == "ready"
 
 

@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from dialogauth.answers.hearing.decoder import Decoder, Sound, Tokens
 from dialogauth.answers.hearing.features import FRAMES_PER_SECOND, log_mel
+from dialogauth.audio.onnx_runtime import Session, open_session
 from dialogauth.audio.utterance import RATE, Samples
 from dialogauth.domain.evidence import Seconds
 from dialogauth.domain.questions import Language
@@ -61,7 +61,7 @@ class Whisper:
         return Decoder(self._decoder, sound)
 
 
-def encode(encoder: onnxruntime.InferenceSession, samples: Samples, bands: int) -> Sound:
+def encode(encoder: Session, samples: Samples, bands: int) -> Sound:
     seconds = min(len(samples) / RATE + _SILENCE_AFTER, LONGEST_WINDOW)
     places = np.arange(int(seconds * FRAMES_PER_SECOND / 2))
     mel = log_mel(samples, bands, 2 * len(places))
@@ -69,11 +69,5 @@ def encode(encoder: onnxruntime.InferenceSession, samples: Samples, bands: int) 
     return dict(zip(names, encoder.run(names, {"mel": mel[None], "places": places}), strict=True))
 
 
-def open_network(path: Path, threads: int | None = None) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
-    options.log_severity_level = 4
-    # Every call has another shape, so a remembered layout would only hold memory.
-    options.enable_mem_pattern = False
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(path, options)
+def open_network(path: Path, threads: int | None = None) -> Session:
+    return open_session(path, threads or min(os.cpu_count() or 1, _MOST_THREADS))
