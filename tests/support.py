@@ -9,6 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 DEV = SHARED / "corpus" / "dev"
+SAMPLES = ROOT / "profiles" / "sam" / "synthetic"
 COMMAND = [sys.executable, "-m", "dialogauth"]
 
 

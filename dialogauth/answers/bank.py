@@ -1,20 +1,27 @@
 """The questions that can be asked: those that ship, and an administrator's own."""
 
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from dialogauth.answers.entries import BankFile, QuestionEntry, VocabularyEntry
 from dialogauth.answers.expected import Expected
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import Probability
 from dialogauth.domain.files import read_toml, shipped
+from dialogauth.domain.profile import Secret
 from dialogauth.domain.questions import Kind, Language, Question
 
 if TYPE_CHECKING:
     from dialogauth.answers.topic import Topic
+
+_RULES_EDITION = 1
+"""Raise it when the code changes what an answer is worth, so that stored shares are renewed."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +68,17 @@ class Bank:
         from dialogauth.answers.kinds import expect
 
         return expect(self._topic(question_id), enrolled)
+
+    def secret(self, question_id: str, typed: str) -> Secret:
+        """A typed answer in the form that is stored. Raises as `expect` does."""
+        expected = self.expect(question_id, typed)
+        return Secret(expected.text, expected.guessability, self.edition(question_id))
+
+    def edition(self, question_id: str) -> str:
+        """Changes with anything that decides how an answer is read, or what it is worth."""
+        entry = self._entries[question_id]
+        encoded = msgspec.json.encode([_RULES_EDITION, entry, self._vocabulary(entry)])
+        return hashlib.sha256(encoded).hexdigest()[:16]
 
     def expect_challenge(self, digits: str) -> Expected[Any]:
         """These digits, and nothing else said."""

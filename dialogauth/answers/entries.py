@@ -40,6 +40,8 @@ class VocabularyEntry(_Entry, frozen=True):
     """Phrases that contain an answer without giving it."""
     compounds: bool = False
     """Whether an unknown word before an answer makes it another, as "oat" does to "milk"."""
+    complete: bool = False
+    """Whether no other answer is possible, as with the days of the week."""
 
     def fault(self) -> str | None:
         owners: dict[str, str] = {}

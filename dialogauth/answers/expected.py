@@ -1,8 +1,9 @@
-"""An enrolled answer, ready to judge what was heard."""
+"""Judging a transcript: first whether it is an answer at all, then whether it is the right one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
 
 from dialogauth.domain.evidence import Doubt, Probability, Verdict
@@ -12,7 +13,7 @@ Value = TypeVar("Value", bound=Hashable)
 
 LONGEST_TRANSCRIPT = 2000
 """In characters: four times what anyone says in 30 seconds."""
-_LIST = 3
+LIST_OF_GUESSES = 3
 
 
 @dataclass(frozen=True)
@@ -38,41 +39,79 @@ class Claims(Generic[Value]):
         return self.named <= 1 and not self.withdrawn and not self.hedged
 
 
+class Parser(ABC, Generic[Value]):
+    """Reads a transcript as an answer to one question, and decides whether to ask again.
+
+    It is made from the question alone, so being asked again cannot depend on the secret.
+    """
+
+    kind: ClassVar[Kind]
+
+    def doubt(self, heard: str) -> Doubt | None:
+        return Doubt.TOO_LONG if len(heard) > LONGEST_TRANSCRIPT else self._doubt(heard)
+
+    def claims(self, heard: str) -> Claims[Value]:
+        return Claims(hedged=True) if len(heard) > LONGEST_TRANSCRIPT else self._parse(heard)
+
+    def options(self, language: Language) -> Sequence[Sequence[str]]:
+        """The ways to write each answer of a closed set."""
+        return []
+
+    def _doubt(self, heard: str) -> Doubt | None:
+        """One recording makes one claim: two candidates are a hedge, and more are wrong."""
+        claims = self._parse(heard)
+        if len(claims.standing) >= LIST_OF_GUESSES:
+            return None
+        if claims.hedged or len(claims.standing) > 1:
+            return Doubt.HEDGE
+        if claims.standing:
+            return None if self._is_complete(claims.standing[0], heard) else Doubt.INCOMPLETE
+        return None if claims.named else Doubt.NO_ANSWER
+
+    def _is_complete(self, value: Value, heard: str) -> bool:
+        return True
+
+    @abstractmethod
+    def _parse(self, heard: str) -> Claims[Value]: ...
+
+
 class Expected(ABC, Generic[Value]):
     kind: ClassVar[Kind]
     on_screen: ClassVar[bool] = False
     """Whether the answer is shown to the speaker, and so is no secret."""
+    parser: Parser[Value]
     text: str
     """A form to store, which `Bank.expect` reads back to the same meaning."""
     guessability: Probability
     """The model-estimated share of people whose own answer would match this one."""
 
     def judge(self, heard: str) -> Verdict:
-        """One recording makes one claim: two candidates are a hedge, and more are wrong."""
-        if len(heard) > LONGEST_TRANSCRIPT:
-            return Doubt.TOO_LONG
-        claims = self.claims(heard)
-        if len(claims.standing) >= _LIST:
-            return False
-        if claims.hedged or len(claims.standing) > 1:
-            return Doubt.HEDGE
-        if claims.standing:
-            return self._compare(claims.standing[0])
-        return False if claims.named else Doubt.NO_ANSWER
+        return self.parser.doubt(heard) or self.matches(heard)
+
+    def matches(self, heard: str) -> bool:
+        """Whether the transcript's one claim is this answer."""
+        claimed = self.claims(heard).sole
+        return claimed is not None and self._is(claimed)
 
     def claims(self, heard: str) -> Claims[Value]:
-        return Claims(hedged=True) if len(heard) > LONGEST_TRANSCRIPT else self._read(heard)
+        """Where words can be parsed in several ways, take the one that gives this answer."""
+        return Claims(hedged=True) if len(heard) > LONGEST_TRANSCRIPT else self._parse(heard)
+
+    @cached_property
+    def always_doubted(self) -> bool:
+        """Whether the answer itself, such as "thank you", sounds like a reason to ask again."""
+        return self.parser.doubt(self.text) is not None
+
+    def strictest(self) -> "Expected[Value]":
+        """The same answer, with nothing that may be left out of it."""
+        return self
 
     @abstractmethod
     def spoken(self, language: Language) -> Sequence[str]:
         """Ways to write the answer as a recogniser might, the likeliest first; never none."""
 
-    def options(self, language: Language) -> Sequence[Sequence[str]]:
-        """The ways to write each answer of a closed set, the same whichever was enrolled."""
-        return []
+    def _parse(self, heard: str) -> Claims[Value]:
+        return self.parser.claims(heard)
 
     @abstractmethod
-    def _read(self, heard: str) -> Claims[Value]: ...
-
-    @abstractmethod
-    def _compare(self, value: Value) -> Verdict: ...
+    def _is(self, value: Value) -> bool: ...

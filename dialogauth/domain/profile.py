@@ -9,6 +9,8 @@ from dialogauth.domain.evidence import Probability, Seconds
 from dialogauth.domain.questions import Language
 
 EngineName = Literal["gmm", "gmm+neural"]
+SPEAKER_MODEL_FILE = "campplus.onnx"
+"""What `gmm+neural` needs in the model folder."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,8 @@ class Secret:
     text: str = field(repr=False)
     guessability: Probability = field(repr=False)
     """The share of people who would give this same answer."""
+    edition: str = ""
+    """Of the question, when that share was read from the bank."""
 
 
 @dataclass(frozen=True)

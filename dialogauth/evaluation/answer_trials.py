@@ -101,7 +101,10 @@ def _as_answers(clip: Clip, bank: Bank) -> Iterator[Said]:
     for question in _fitting_questions(clip.text):
         # A date such as "3 4" is ambiguous, and a bank may have retired the question.
         with suppress(BadInput):
-            yield Said(clip, question, _expect(bank, question, clip.text))
+            answer = _expect(bank, question, clip.text)
+            # A clip that says "I don't know" is no answer.
+            if not answer.always_doubted:
+                yield Said(clip, question, answer)
 
 
 def _fitting_questions(text: str) -> list[str]:

@@ -4,12 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
+from dialogauth.audio.onnx_runtime import open_session
 from dialogauth.audio.utterance import RATE, Samples
 from dialogauth.domain.errors import Unavailable
+from dialogauth.domain.profile import SPEAKER_MODEL_FILE
 from dialogauth.voice.gmm import Floats
 from dialogauth.voice.supervector import unit
 
-MODEL_FILE = "campplus.onnx"
+MODEL_FILE = SPEAKER_MODEL_FILE
 _REMEDY = "Fetch it with `dialogauth models fetch`."
 _SAME_MODEL = 0.995
 _SHORTEST = RATE // 4
@@ -19,16 +21,11 @@ _LONGEST = 8 * RATE
 
 class Embedder:
     def __init__(self, models: Path) -> None:
-        import onnxruntime
-
         self.path = models / MODEL_FILE
         if not self.path.is_file():
             raise Unavailable(f"The speaker model {self.path} is missing. {_REMEDY}")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
         try:
-            self._network = onnxruntime.InferenceSession(self.path, options)
+            self._network = open_session(self.path)
             self.probe = self.embed(_probe_signal())
         except Exception:  # onnxruntime's errors have no narrower base.
             raise Unavailable(f"The speaker model {self.path} is damaged. {_REMEDY}") from None

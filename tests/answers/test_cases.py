@@ -8,22 +8,27 @@ from dialogauth.domain.evidence import content_of
 CASES = Path(__file__).parent / "cases"
 
 
-def misjudged(bank, path):
-    with path.open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-    for row in rows:
-        row["result"] = content_of(
-            bank.expect(row["question"], row["enrolled"]).judge(row["heard"])
-        )
-    return [row for row in rows if row["result"] != row["expected"]], len(rows)
+def read(name):
+    with (CASES / name).open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def test_every_reference_case_gets_its_verdict(bank):
-    assert misjudged(bank, CASES / "reference.tsv") == ([], 213)
+def result(bank, row):
+    return content_of(bank.expect(row["question"], row["enrolled"]).judge(row["heard"]))
 
 
-@pytest.mark.parametrize("path", sorted(CASES.glob("round-*.tsv")), ids=lambda path: path.stem)
-def test_a_round_has_no_false_match_and_few_other_errors(bank, path):
-    wrong, cases = misjudged(bank, path)
-    assert [row for row in wrong if row["result"] == "match"] == []
-    assert len(wrong) <= 0.015 * cases, wrong
+@pytest.mark.parametrize("name", ["reference.tsv", "further.tsv"])
+def test_every_case_gets_its_verdict(bank, name):
+    rows = read(name)
+    assert len(rows) > 200
+    assert [row for row in rows if result(bank, row) != row["expected"]] == []
+
+
+@pytest.mark.xfail(strict=True, reason="a known failure; once it passes, move it to further.tsv")
+@pytest.mark.parametrize("row", read("known-failures.tsv"), ids=lambda row: row["heard"])
+def test_a_hard_case_gets_its_verdict(bank, row):
+    assert result(bank, row) == row["expected"]
+
+
+def test_no_known_failure_is_a_false_match(bank):
+    assert [row for row in read("known-failures.tsv") if result(bank, row) == "match"] == []

@@ -1,7 +1,7 @@
 """One recording makes one claim, and asking again gives nothing away."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from dialogauth.answers.expected import LONGEST_TRANSCRIPT
@@ -73,3 +73,42 @@ def test_a_transcript_past_the_limit_is_not_read(bank, question):
     expected = bank.expect(question, answer)
     assert expected.judge(f"{answer}, " * LONGEST_TRANSCRIPT) is Doubt.TOO_LONG
     assert not expected.claims(f"{answer}, " * LONGEST_TRANSCRIPT).plain
+
+
+# Of every shape that changes how a transcript is parsed: listed and not, short and long, with a
+# year and without, and made of cue words.
+SECRETS = {
+    "favourite-colour": ["purple", "vermilion", "胭脂", "blueberry", "red"],
+    "pet-name": ["Biscuit", "Biskit", "no", "Thank you", "Tom and Jerry", "波波", "唔知", "Lucky"],
+    "childhood-street": ["Larkspur Road", "Larkspur", "海棠街", "The Road"],
+    "birthday": ["12 June", "12 June 1990", "農曆三月初三", "3 March 2001"],
+    "staff-id": ["35", "3572", "35724", "0357", "K4821", "357235"],
+    "lucky-number": ["7", "15", "108"],
+}
+ENDINGS = ["", ".", "...", ", um", "?", "……", " I think", ", no"]
+
+
+@st.composite
+def pairs_of_secrets(draw):
+    question = draw(st.sampled_from(list(SECRETS)))
+    secrets = st.sampled_from(SECRETS[question])
+    parts = secrets | secrets.flatmap(lambda s: st.integers(1, len(s)).map(lambda n: s[:n]))
+    heard = draw(st.sampled_from(["", "oh ", "It's ", "We had a ", "Is it ", "我鍾意"])) + draw(
+        parts
+    )
+    for part in draw(st.lists(parts, max_size=2)):
+        heard += draw(st.sampled_from(CUES)) + part
+    return question, draw(secrets), draw(secrets), heard + draw(st.sampled_from(ENDINGS))
+
+
+@given(pairs_of_secrets())
+@example(("pet-name", "Biscuit", "Lucky", "Biscuit, Biskit"))
+@example(("pet-name", "no", "Lucky", "No."))
+@example(("favourite-colour", "vermilion", "purple", "Chartreuse."))
+@example(("birthday", "12 June", "12 June 1990", "12 June"))
+@example(("staff-id", "3572", "35724", "3572..."))
+@settings(max_examples=1500)
+def test_any_two_secrets_are_asked_for_again_alike(bank, case):
+    question, *secrets, heard = case
+    verdicts = [bank.expect(question, secret).judge(heard) for secret in secrets]
+    assert len({verdict if isinstance(verdict, Doubt) else None for verdict in verdicts}) == 1

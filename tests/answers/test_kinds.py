@@ -57,7 +57,7 @@ def test_every_way_to_give_a_choice_matches_it_and_not_the_next(bank):
     for question in bank.questions.values():
         if question.kind is Kind.CHOICE:
             likeliest = next(iter(bank.likely_answers(question.id).shares))
-            names = [forms[0] for forms in bank.expect(question.id, likeliest).options("en")]
+            names = [forms[0] for forms in bank.expect(question.id, likeliest).parser.options("en")]
             answers = [bank.expect(question.id, name) for name in names]
             for expected, other in zip(answers, [*answers[1:], answers[0]], strict=True):
                 assert_told_apart(expected, other)
@@ -69,7 +69,7 @@ def test_what_is_stored_reads_back_the_same(bank, question, typed):
     with suppress(BadInput):
         expected = bank.expect(question, typed)
         assert bank.expect(question, expected.text).text == expected.text
-        assert expected.judge(expected.text) is True
+        assert expected.matches(expected.text)
         assert 0 < expected.guessability <= 1
 
 
@@ -79,11 +79,13 @@ def test_a_date_with_two_readings_is_asked_about(bank):
     assert raised.value.readings == ("3 April 1991", "4 March 1991")
 
 
-def test_an_enrolled_year_has_to_be_said_and_is_worth_more(bank):
+def test_a_year_may_be_left_out_and_so_is_worth_nothing_but_a_wrong_one_is_wrong(bank):
     day, full = bank.expect("birthday", "23 July"), bank.expect("birthday", "23 July 1991")
-    assert full.judge("July 23rd") is full.judge("May 2nd") is Doubt.INCOMPLETE
-    assert day.judge("July 23rd, 1970") is True
-    assert full.guessability < day.guessability
+    assert full.judge("July 23rd") is day.judge("July 23rd, 1970") is True
+    assert full.judge("July 23rd, 1970") is False
+    assert full.guessability == day.guessability
+    assert full.strictest().judge("July 23rd") is False
+    assert full.strictest().guessability < day.guessability
 
 
 @pytest.mark.parametrize(
@@ -137,11 +139,22 @@ def test_a_challenge_is_the_digits_and_nothing_else(bank):
     assert challenge.judge("Thank you.") is Doubt.NO_ANSWER
 
 
-@pytest.mark.parametrize("word", ["no", "stop", "one", "right", "yes", "on", "唔知", "咪住先"])
+@pytest.mark.parametrize("word", ["no", "stop", "one", "right", "yes", "好嘢"])
 def test_a_cue_word_can_be_an_answer(bank, word):
     expected = bank.expect("pet-name", word)
     assert expected.judge(f"{word.capitalize()}.") is expected.judge(f"It's {word}") is True
     assert expected.judge(f"Bed, {word}, cat.") is not True
+
+
+@pytest.mark.parametrize(
+    ("question", "typed"),
+    [("pet-name", "唔知"), ("pet-name", "Thank you"), ("favourite-colour", "blueberry")],
+)
+def test_an_answer_that_sounds_like_none_is_doubted_but_can_be_matched(bank, question, typed):
+    expected = bank.expect(question, typed)
+    assert expected.judge(typed) is Doubt.NO_ANSWER
+    assert expected.always_doubted
+    assert expected.matches(typed)
 
 
 def test_real_cantonese_phrases_match_themselves_and_not_their_neighbours(bank, shared):
@@ -150,5 +163,5 @@ def test_real_cantonese_phrases_match_themselves_and_not_their_neighbours(bank, 
     assert len(phrases) > 100
     for phrase, other in zip(phrases, phrases[7:], strict=False):
         expected = bank.expect("pet-name", phrase)
-        assert expected.judge(simplify(phrase) + "。") is True, phrase
-        assert expected.judge(other) is not True, (phrase, other)
+        assert expected.matches(simplify(phrase) + "。"), phrase
+        assert not expected.matches(other), (phrase, other)

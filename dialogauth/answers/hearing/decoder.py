@@ -1,10 +1,13 @@
 """Asking Whisper what comes next, after any number of beginnings at once."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from onnxruntime import InferenceSession
+
+from dialogauth.audio.onnx_runtime import Session
 
 Tokens = tuple[int, ...]
 Floats = NDArray[np.float32]
@@ -20,7 +23,7 @@ class Decoder:
     Each token of the tree goes through the network once, and attends only to its ancestors.
     """
 
-    def __init__(self, network: InferenceSession, sound: Sound) -> None:
+    def __init__(self, network: Session, sound: Sound) -> None:
         self._network, self._sound = network, sound
         self._past = {
             name.replace("sound", "past"): part[:, :, :0]
@@ -31,10 +34,23 @@ class Decoder:
         self._paths: dict[Tokens, list[int]] = {(): []}
         self._next: dict[Tokens, Floats] = {}
 
-    def after(self, beginnings: Sequence[Tokens]) -> list[Floats]:
-        """Give the log probability of each token, after each beginning."""
-        if wanted := [each for each in dict.fromkeys(beginnings) if each not in self._next]:
-            self._next.update(zip(wanted, self._run(wanted), strict=True))
+    def fork(self) -> Self:
+        """A decoder that knows the same texts, and keeps further ones to itself."""
+        twin = copy(self)
+        twin._paths, twin._next = dict(self._paths), dict(self._next)
+        return twin
+
+    def knows(self, beginning: Tokens) -> bool:
+        return beginning in self._next
+
+    def after(self, beginnings: Sequence[Tokens], rows: int = 0) -> list[Floats]:
+        """Give the log probability of each token, after each beginning.
+
+        With `rows`, the network does that many tokens' work however few are new.
+        """
+        wanted = [each for each in dict.fromkeys(beginnings) if each not in self._next]
+        if wanted or rows:
+            self._next.update(zip(wanted, self._run(wanted, rows), strict=False))
         return [self._next[each] for each in beginnings]
 
     def ceiling(self, opening: Tokens, tokens: Tokens) -> float:
@@ -46,23 +62,26 @@ class Decoder:
             total += float(odds[token])
         return total
 
-    def _run(self, wanted: Sequence[Tokens]) -> Floats:
+    def _run(self, wanted: Sequence[Tokens], rows: int) -> Floats:
         new = set(wanted)
         for text in wanted:
             while (text := text[:-1]) not in self._paths and text not in new:
                 new.add(text)
         nodes = sorted(new)
-        mask = np.full((len(nodes), self._size + len(nodes)), _UNSEEN, np.float32)
+        padding = [0] * (rows - len(nodes))
+        count = len(nodes) + len(padding)
+        mask = np.full((count, self._size + count), _UNSEEN, np.float32)
+        mask[len(nodes) :, 0] = 0
         for row, node in enumerate(nodes):
             self._paths[node] = [*self._paths[node[:-1]], self._size + row]
             mask[row, self._paths[node]] = 0
         inputs = {
-            "tokens": np.array([[node[-1] for node in nodes]]),
-            "places": np.array([len(node) - 1 for node in nodes]),
+            "tokens": np.array([[node[-1] for node in nodes] + padding]),
+            "places": np.array([len(node) - 1 for node in nodes] + padding),
             "mask": mask[None, None],
-            "wanted": np.array([self._paths[text][-1] - self._size for text in wanted]),
+            "wanted": np.array([self._paths[text][-1] - self._size for text in wanted] + padding),
         }
         *past, following = self._network.run(None, {**inputs, **self._sound, **self._past})
         self._past = dict(zip(self._past, past, strict=True))
-        self._size += len(nodes)
+        self._size += count
         return np.asarray(following[0])

@@ -21,11 +21,6 @@ def sound_of(unit: str) -> str:
     return jyutping(unit)[0] if has_chinese(unit) else unit.casefold()
 
 
-def is_one_phrase(heard: str) -> bool:
-    """Whether it is Chinese, which marks no words, and has none that lists, denies or hedges."""
-    return has_chinese(heard) and not _second_thoughts(heard)
-
-
 def holds(heard: str, form: str) -> bool:
     """Whether the form is there already, word for word."""
     whole, part = (" ".join(["", *UNIT.findall(text.casefold()), ""]) for text in (heard, form))

@@ -38,9 +38,12 @@ class Listener:
         self._prior = Prior(whisper)
 
     def hear(self, speech: Speech, expected: Expected[Any]) -> Heard:
-        return self.attend(speech)(expected)
+        """A right answer takes as long as a wrong one."""
+        return self.attend(speech, constant_time=True)(expected)
 
-    def attend(self, speech: Speech) -> Callable[[Expected[Any]], Heard]:
+    def attend(
+        self, speech: Speech, *, constant_time: bool = False
+    ) -> Callable[[Expected[Any]], Heard]:
         """Transcribe once, to judge against any number of expected answers."""
         if round(speech.seconds, 1) > LONGEST_WINDOW:
             return lambda _: Heard(Doubt.TOO_LONG)
@@ -57,7 +60,8 @@ class Listener:
                 return lambda _: Heard(Doubt.HEDGE, apart, best.language)
 
         def judge(expected: Expected[Any]) -> Heard:
-            reading, verdict = Check(expected, readings, transcriber, self._prior).settle()
+            check = Check(expected, readings, transcriber.fork(), self._prior, constant_time)
+            reading, verdict = check.settle()
             return Heard(verdict, reading.text, reading.language)
 
         return judge

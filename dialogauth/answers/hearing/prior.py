@@ -3,7 +3,7 @@
 import numpy as np
 
 from dialogauth.answers.hearing.rewording import spellings
-from dialogauth.answers.hearing.transcription import Nats, Transcriber, total
+from dialogauth.answers.hearing.transcription import Budget, Nats, Transcriber, total
 from dialogauth.answers.hearing.whisper import Whisper
 from dialogauth.audio.utterance import RATE
 from dialogauth.domain.questions import Language
@@ -11,12 +11,13 @@ from dialogauth.domain.questions import Language
 
 class Prior:
     def __init__(self, whisper: Whisper) -> None:
-        self._whisper = whisper
-        self._silence = whisper.encode(np.zeros(RATE // 5, np.float32))
-        self.of("Ready", "en")  # The first pass through a network is the slowest.
+        self._silence = Transcriber(whisper, whisper.encode(np.zeros(RATE // 5, np.float32)))
 
-    def of(self, text: str, language: Language) -> Nats:
-        """The score of a text over silence: about -8 for "one", and -30 for a short sentence."""
-        transcriber = Transcriber(self._whisper, self._silence)
-        ways = transcriber.force((way, language) for way in spellings(text.rstrip(".。!?")))
-        return total(ways) - transcriber.languages[language]
+    def of(self, text: str, language: Language, budget: Budget | None = None) -> Nats:
+        """The score of a text over silence: about -8 for "one", and -30 for a short sentence.
+
+        It is 0, the most that it could be, for a text that the budget does not reach.
+        """
+        texts = ((way, language) for way in spellings(text.rstrip(".。!?")))
+        ways = self._silence.fork().force(texts, budget=budget)
+        return total(ways) - self._silence.languages[language] if ways else 0.0

@@ -1,8 +1,9 @@
 """What Whisper makes of a recording, knowing nothing of the answer."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -34,6 +35,14 @@ class Reading:
     text: str = field(repr=False)
     language: Language
     score: Nats
+
+
+class Budget(NamedTuple):
+    """How many new tokens a pass may score."""
+
+    tokens: int
+    padded: bool
+    """Whether it does that much work regardless, so that its time shows nothing."""
 
 
 class _Path(NamedTuple):
@@ -100,30 +109,45 @@ class Transcriber:
             kept += [path for path in own[:_WIDTH] if path.score > own[0].score - _BEAM]
         return kept
 
-    def force(self, texts: Iterable[Text], floor: Nats = -np.inf) -> list[Reading]:
-        """Score given texts, to their end, in one pass. Those under `floor` are left out."""
-        whisper, decoder = self._whisper, self._decoder
-        tokens = {
-            (text, language): (*whisper.tokens(_as_written(text, language)), whisper.end)
-            for text, language in texts
-        }
+    def fork(self) -> Self:
+        twin = copy(self)
+        twin._decoder = self._decoder.fork()
+        return twin
 
-        def above_floor() -> Iterator[Reading]:
-            for (text, language), whole in tokens.items():
-                score = self.languages[language] + decoder.ceiling(
-                    whisper.openings[language], whole
-                )
-                if score > floor and len(whole) <= _MOST_TOKENS:
-                    yield Reading(text, language, score)
+    def count_tokens(self, reading: Reading) -> int:
+        return len(self._tokens(reading.text, reading.language))
 
-        decoder.after(
-            [
-                whisper.openings[hope.language] + tokens[hope.text, hope.language][:length]
-                for hope in above_floor()
-                for length in range(len(tokens[hope.text, hope.language]))
-            ]
-        )
-        return sorted(above_floor(), key=lambda reading: -reading.score)
+    def force(
+        self, texts: Iterable[Text], floor: Nats = -np.inf, budget: Budget | None = None
+    ) -> list[Reading]:
+        """Score given texts, to their end, in one pass. Those under `floor` are left out.
+
+        So are the least hopeful, where the budget does not reach them all.
+        """
+        tokens = {text: self._tokens(*text) for text in texts}
+        hopes = [text for text in tokens if len(tokens[text]) <= _MOST_TOKENS]
+        hopes = [text for text in hopes if self._ceiling(text, tokens[text]) > floor]
+        hopes.sort(key=lambda text: -self._ceiling(text, tokens[text]))
+        new: set[Tokens] = set()
+        scored = []
+        for text in hopes:
+            opening, own = self._whisper.openings[text[1]], tokens[text]
+            beginnings = (opening + own[:length] for length in range(len(own)))
+            more = new | {each for each in beginnings if not self._decoder.knows(each)}
+            if budget is None or len(more) <= budget.tokens:
+                new = more
+                scored.append(text)
+        self._decoder.after(sorted(new), budget.tokens if budget and budget.padded else 0)
+        readings = (Reading(*text, self._ceiling(text, tokens[text])) for text in scored)
+        return sorted((each for each in readings if each.score > floor), key=lambda r: -r.score)
+
+    def _tokens(self, text: str, language: Language) -> Tokens:
+        return (*self._whisper.tokens(_as_written(text, language)), self._whisper.end)
+
+    def _ceiling(self, text: Text, tokens: Tokens) -> Nats:
+        language = text[1]
+        opening = self._whisper.openings[language]
+        return self.languages[language] + self._decoder.ceiling(opening, tokens)
 
 
 def total(readings: Iterable[Reading]) -> Nats:

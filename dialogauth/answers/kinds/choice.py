@@ -4,18 +4,54 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from dialogauth.answers.expected import Claims, Expected
-from dialogauth.answers.kinds.text import ExpectedText
+from rapidfuzz import fuzz
+
+from dialogauth.answers.expected import Claims, Expected, Parser
+from dialogauth.answers.kinds.text import ExpectedText, TextParser
 from dialogauth.answers.reading.claims import weigh
 from dialogauth.answers.reading.cues import Cue
 from dialogauth.answers.reading.pieces import Piece, Pieces, merged, touching
-from dialogauth.answers.reading.words import split_words, written_in
+from dialogauth.answers.reading.words import split_words, squash, written_in
 from dialogauth.answers.topic import Topic
-from dialogauth.domain.evidence import Verdict
+from dialogauth.domain.evidence import Doubt
 from dialogauth.domain.questions import Kind, Language
 
+_ALIKE = 66
+"""Of 100: two letters in three are shared, as by "crown" and "brown"."""
 _LONGEST_WORD = 4
 _NUMERAL = re.compile("[0-9一二三四五六七八九十]")
+
+
+class ChoiceParser(Parser[str]):
+    """Its claims are answers from the vocabulary."""
+
+    kind = Kind.CHOICE
+
+    def __init__(self, topic: Topic) -> None:
+        self._topic = topic
+
+    def options(self, language: Language) -> Sequence[Sequence[str]]:
+        return [written_in(language, forms) for forms in self._topic.forms.values()]
+
+    def _parse(self, heard: str) -> Claims[str]:
+        topic = self._topic
+        pieces = _whole_words(topic.cut(split_words(heard)), compounds=topic.vocabulary.compounds)
+        return weigh(_with_unlisted(list(pieces)), past=topic.entry.past)
+
+    def _doubt(self, heard: str) -> Doubt | None:
+        doubt = super()._doubt(heard)
+        return None if doubt is Doubt.NO_ANSWER and self._offers_unlisted(heard) else doubt
+
+    def _offers_unlisted(self, heard: str) -> bool:
+        """An unlisted answer is somebody's, unless it could be a listed one misheard."""
+        if self._topic.vocabulary.complete:
+            return False
+        pieces = TextParser(self._topic).names(heard)
+        offered = [piece.text for piece in pieces if piece.mention and not piece.passing]
+        listed = [squash(split_words(form)) for way in self._topic.forms.values() for form in way]
+        return weigh(pieces, past=self._topic.entry.past).sole is not None and any(
+            not any(_resembles(name, form) for form in listed) for name in offered
+        )
 
 
 class ExpectedChoice(Expected[str]):
@@ -23,25 +59,20 @@ class ExpectedChoice(Expected[str]):
 
     def __init__(self, topic: Topic, typed: str, name: str) -> None:
         self._topic, self._name = topic, name
-        self.text = typed
+        self.text, self.parser = typed, ChoiceParser(topic)
         self.guessability = topic.guessability(name)
 
     def spoken(self, language: Language) -> Sequence[str]:
         return written_in(language, self._topic.forms[self._name])
 
-    def options(self, language: Language) -> Sequence[Sequence[str]]:
-        return [written_in(language, forms) for forms in self._topic.forms.values()]
-
-    def _read(self, heard: str) -> Claims[str]:
-        return _read(self._topic, heard)
-
-    def _compare(self, value: str) -> Verdict:
+    def _is(self, value: str) -> bool:
         return value == self._name
 
 
 def expect_choice(topic: Topic, typed: str) -> Expected[str]:
-    """An answer that the vocabulary lacks is judged as free text."""
-    claims = _read(topic, typed)
+    """An answer that the vocabulary lacks is matched as free text."""
+    parser = ChoiceParser(topic)
+    claims = parser.claims(typed)
     if claims.sole in topic.forms:
         return ExpectedChoice(topic, typed, claims.standing[0])
     if claims.named and not claims.plain:
@@ -49,12 +80,11 @@ def expect_choice(topic: Topic, typed: str) -> Expected[str]:
     if not any(piece.unknown for piece in topic.cut(split_words(typed))):
         example = f"Type one such as {next(iter(topic.forms))!r}"
         raise topic.refusal("names nothing of that kind", example)
-    return ExpectedText(topic, typed)
+    return ExpectedText(topic, typed, parser)
 
 
-def _read(topic: Topic, heard: str) -> Claims[str]:
-    pieces = _whole_words(topic.cut(split_words(heard)), compounds=topic.vocabulary.compounds)
-    return weigh(_with_unlisted(list(pieces)), past=topic.entry.past)
+def _resembles(name: str, form: str) -> bool:
+    return form in name or name in form or fuzz.ratio(name, form) >= _ALIKE
 
 
 def _with_unlisted(pieces: Pieces) -> list[Piece]:

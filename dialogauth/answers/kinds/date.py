@@ -1,9 +1,9 @@
-"""A day and a month, and the year too if one was enrolled."""
+"""A day and a month, and a year that may be left out but not be wrong."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dialogauth.answers.expected import Claims, Expected
+from dialogauth.answers.expected import Claims, Expected, Parser
 from dialogauth.answers.reading.claims import weigh
 from dialogauth.answers.reading.dates import MONTH_NAMES, MONTHS, Date, mark_dates
 from dialogauth.answers.reading.numerals import read_numerals
@@ -13,7 +13,6 @@ from dialogauth.answers.reading.spelling import spell_digits, spell_number, with
 from dialogauth.answers.reading.words import split_words
 from dialogauth.answers.topic import Topic
 from dialogauth.domain.errors import AmbiguousAnswer
-from dialogauth.domain.evidence import Doubt, Verdict
 from dialogauth.domain.questions import Kind, Language
 
 _LIKELY_YEARS = 5
@@ -22,34 +21,46 @@ _LAST_SHORT_YEAR = "35"
 """Two figures up to this are of this century."""
 
 
+class DateParser(Parser[Date]):
+    kind = Kind.DATE
+
+    def __init__(self, topic: Topic) -> None:
+        self._topic = topic
+
+    def _parse(self, heard: str) -> Claims[Date]:
+        pieces = read_numerals(cut(split_words(heard), self._topic.cues), MONTH_NAMES)
+        return weigh(mark_dates(drop_incidental(pieces, MONTH_NAMES)), past=self._topic.entry.past)
+
+    def _is_complete(self, value: Date, heard: str) -> bool:
+        return not value.readings and value.day is not None and value.month is not None
+
+
 class ExpectedDate(Expected[Date]):
     kind = Kind.DATE
 
-    def __init__(self, topic: Topic, typed: str) -> None:
-        self._topic = topic
-        date = self._read(typed).sole or Date()
+    def __init__(self, topic: Topic, typed: str, *, needs_year: bool = False) -> None:
+        self._topic, self.parser = topic, DateParser(topic)
+        date = self.claims(typed).sole or Date()
         if len(date.readings) > 1:
             raise AmbiguousAnswer(typed, tuple(_written(_in_full(way)) for way in date.readings))
         if not date.real:
             raise topic.refusal("is not one real date", "Type one such as 23 July or 23 July 1991")
-        self._date = _in_full(date)
+        self._date, self._needs_year = _in_full(date), needs_year and bool(date.year)
         self.text = _written(self._date)
         day = topic.guessability(_written(replace(date, year=None)))
-        self.guessability = day / _LIKELY_YEARS if date.year else day
+        self.guessability = day / _LIKELY_YEARS if self._needs_year else day
+
+    def strictest(self) -> Expected[Date]:
+        return ExpectedDate(self._topic, self.text, needs_year=True)
 
     def spoken(self, language: Language) -> Sequence[str]:
-        return _ways(self._date, language)
+        dates = [self._date] if self._needs_year else [self._date, replace(self._date, year=None)]
+        return [way for date in dict.fromkeys(dates) for way in _ways(date, language)]
 
-    def _read(self, heard: str) -> Claims[Date]:
-        pieces = read_numerals(cut(split_words(heard), self._topic.cues), MONTH_NAMES)
-        return weigh(mark_dates(drop_incidental(pieces, MONTH_NAMES)), past=self._topic.entry.past)
-
-    def _compare(self, value: Date) -> Verdict:
-        """A missing part is asked for whether or not the rest is right, so as to show nothing."""
+    def _is(self, value: Date) -> bool:
         year = self._date.year
-        if value.readings or value.day is None or value.month is None or (year and not value.year):
-            return Doubt.INCOMPLETE
-        same_year = not year or value.year in (year, year[2:])
+        excused = not year or not (value.year or self._needs_year)
+        same_year = excused or value.year in (year, (year or "")[2:])
         return same_year and replace(value, year=year) == self._date
 
 

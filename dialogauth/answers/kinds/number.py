@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from dialogauth.answers.expected import Claims, Expected
+from dialogauth.answers.expected import Claims, Expected, Parser
 from dialogauth.answers.reading.claims import weigh
 from dialogauth.answers.reading.cues import FRAMES, Cue
 from dialogauth.answers.reading.numerals import digits_of, read_numerals
@@ -11,7 +11,6 @@ from dialogauth.answers.reading.quantities import drop_incidental, is_numeral, r
 from dialogauth.answers.reading.spelling import spell_number
 from dialogauth.answers.reading.words import split_words
 from dialogauth.answers.topic import Topic
-from dialogauth.domain.evidence import Doubt, Verdict
 from dialogauth.domain.questions import Kind, Language
 
 _VAGUE = "(some number)"
@@ -20,31 +19,23 @@ _SMALL_SHARE = 0.05
 """The least guessability of a number below ten."""
 
 
-class ExpectedNumber(Expected[str]):
+class NumberParser(Parser[str]):
     kind = Kind.NUMBER
 
-    def __init__(self, topic: Topic, typed: str) -> None:
+    def __init__(self, topic: Topic) -> None:
         self._topic = topic
-        self.text = self._read(typed).sole or ""
-        if not self.text.isdecimal() or typed.startswith("-"):
-            raise topic.refusal("is not one whole number", "Type one such as 12")
-        small = int(self.text) < _SMALL
-        self.guessability = max(topic.guessability(self.text), _SMALL_SHARE if small else 0)
-
-    def spoken(self, language: Language) -> Sequence[str]:
-        return _ways(int(self.text), language)
 
     def options(self, language: Language) -> Sequence[Sequence[str]]:
         return [_ways(number, language) for number in range(100)]
 
-    def _read(self, heard: str) -> Claims[str]:
+    def _parse(self, heard: str) -> Claims[str]:
         pieces = drop_incidental(read_numerals(self._named_only(heard)))
         numbers = [number for run in runs(pieces) for number in _numbers(run)]
         numbers = [_blurred(numbers, place) for place in range(len(numbers))]
         return weigh(list(_totalled(numbers)), past=self._topic.entry.past)
 
-    def _compare(self, value: str) -> Verdict:
-        return Doubt.INCOMPLETE if value == _VAGUE else value == self.text
+    def _is_complete(self, value: str, heard: str) -> bool:
+        return value != _VAGUE
 
     def _named_only(self, heard: str) -> Pieces:
         """Keep "only child" from the vocabulary, but leave figures to be read as numerals."""
@@ -57,6 +48,24 @@ class ExpectedNumber(Expected[str]):
                 else [piece]
             )
         ]
+
+
+class ExpectedNumber(Expected[str]):
+    kind = Kind.NUMBER
+
+    def __init__(self, topic: Topic, typed: str) -> None:
+        self.parser = NumberParser(topic)
+        self.text = self.claims(typed).sole or ""
+        if not self.text.isdecimal() or typed.startswith("-"):
+            raise topic.refusal("is not one whole number", "Type one such as 12")
+        small = int(self.text) < _SMALL
+        self.guessability = max(topic.guessability(self.text), _SMALL_SHARE if small else 0)
+
+    def spoken(self, language: Language) -> Sequence[str]:
+        return _ways(int(self.text), language)
+
+    def _is(self, value: str) -> bool:
+        return value == self.text
 
 
 def _numbers(run: Pieces) -> Iterator[Piece]:

@@ -2,29 +2,61 @@
 
 from collections.abc import Sequence
 
-from dialogauth.answers.expected import Claims, Expected
+from dialogauth.answers.expected import LIST_OF_GUESSES, Claims, Expected, Parser
 from dialogauth.answers.reading.claims import weigh
-from dialogauth.answers.reading.cues import Cue
+from dialogauth.answers.reading.cues import INTRODUCTIONS, NOISES, Cue, language_data
 from dialogauth.answers.reading.lexicon import Lexicon
 from dialogauth.answers.reading.names import core, mark_names
 from dialogauth.answers.reading.phrases import same_phrase, spell_out
-from dialogauth.answers.reading.pieces import Pieces, cut, words_of
+from dialogauth.answers.reading.pieces import Piece, Pieces, cut, words_of
 from dialogauth.answers.reading.words import Words, as_written, split_words, squash, written_in
 from dialogauth.answers.topic import Topic
-from dialogauth.domain.evidence import Verdict
+from dialogauth.domain.evidence import Doubt
 from dialogauth.domain.questions import Kind, Language
 
 _RIGHT = "(the enrolled answer)"
 """No word holds a bracket, so nothing else that is heard has this value."""
+_NEVER_IN_A_NAME = {Cue.QUERY, Cue.UNSURE, Cue.AMENDMENT, Cue.TOPIC, Cue.SUFFIX}
 _EVERYDAY_WORD = 0.05
 """The guessability of an answer such as "no" or 唔知."""
+
+
+class TextParser(Parser[str]):
+    kind = Kind.TEXT
+
+    def __init__(self, topic: Topic) -> None:
+        self._topic = topic
+
+    def names(self, heard: str) -> list[Piece]:
+        """The transcript's pieces, with each run of content words as one mention."""
+        pieces = self._topic.cut(spell_out(split_words(heard)))
+        return mark_names(pieces, lambda name, _: _value_of(name))
+
+    def _parse(self, heard: str) -> Claims[str]:
+        return weigh(self.names(heard), past=self._topic.entry.past)
+
+    def _doubt(self, heard: str) -> Doubt | None:
+        """Two names with no "or" between them may be one answer, as "Tom and Jerry" is."""
+        claims = self._parse(heard)
+        if claims.hedged and len(claims.standing) < LIST_OF_GUESSES:
+            return Doubt.HEDGE
+        return None if claims.named or self._is_meant_literally(heard) else Doubt.NO_ANSWER
+
+    def _is_meant_literally(self, heard: str) -> bool:
+        """Cue words alone can be a name too, as "No" and "Here We Are" can."""
+        pieces = [piece for piece in self._topic.cut(split_words(heard)) if piece.cue not in NOISES]
+        return (
+            not all(piece.text in language_data().stock_phrases for piece in pieces)
+            and not any(piece.cue in _NEVER_IN_A_NAME for piece in pieces)
+            and (len(pieces) == 1 or pieces[-1].cue not in INTRODUCTIONS)
+        )
 
 
 class ExpectedText(Expected[str]):
     kind = Kind.TEXT
 
-    def __init__(self, topic: Topic, typed: str) -> None:
-        self._topic, self.text = topic, typed
+    def __init__(self, topic: Topic, typed: str, parser: Parser[str] | None = None) -> None:
+        self._topic, self.text, self.parser = topic, typed, parser or TextParser(topic)
         self._words = spell_out(split_words(typed))
         if not self._words:
             raise topic.refusal("has no words", "Type what you would say")
@@ -45,14 +77,14 @@ class ExpectedText(Expected[str]):
     def spoken(self, language: Language) -> Sequence[str]:
         return written_in(language, [self.text, as_written(self._core), *self._forms])
 
-    def _read(self, heard: str) -> Claims[str]:
+    def _parse(self, heard: str) -> Claims[str]:
         words = spell_out(split_words(heard))
         if self._is_all_of(words):
             return Claims((_RIGHT,), named=1)
         pieces = self._topic.cut(words, first=[self._lexicon])
         return weigh(mark_names(pieces, self._value_of), past=self._topic.entry.past)
 
-    def _compare(self, value: str) -> Verdict:
+    def _is(self, value: str) -> bool:
         return value == _RIGHT
 
     def _is_all_of(self, words: Words) -> bool:
@@ -65,21 +97,22 @@ class ExpectedText(Expected[str]):
         return self._suffixes_agree(endings) and same_phrase(said, self._core)
 
     def _value_of(self, name: Pieces, endings: Pieces) -> str:
-        values = {piece.value for piece in name}
-        if values == {_RIGHT}:
+        if {piece.value for piece in name} == {_RIGHT}:
             # 波波 is not 波 twice, though "Mochi Mochi" is Mochi twice.
             right = len(name) == 1 or len(name[0].text) > (1 if name[0].words[0].chinese else 3)
-            if right and self._suffixes_agree(endings):
-                return _RIGHT
-        elif len(values) == 1 and name[0].mention:
-            return str(name[0].value)
-        return squash(words_of(name))
+            return _RIGHT if right and self._suffixes_agree(endings) else squash(words_of(name))
+        return _value_of(name)
 
     def _suffixes_agree(self, endings: Pieces) -> bool:
         return not self._suffixes or self._suffixes_in(endings) <= self._suffixes
 
     def _suffixes_in(self, endings: Pieces) -> set[str]:
         return {self._topic.suffixes[piece.text] for piece in endings if piece.cue is Cue.SUFFIX}
+
+
+def _value_of(name: Pieces) -> str:
+    listed = name[0].mention and len({piece.value for piece in name}) == 1
+    return str(name[0].value) if listed else squash(words_of(name))
 
 
 def _without_repeats(words: Words) -> Words:

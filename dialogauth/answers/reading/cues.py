@@ -77,7 +77,8 @@ class CueTable:
         return found
 
 
-class _CueFile(msgspec.Struct, forbid_unknown_fields=True):
+class _CueFile(msgspec.Struct, forbid_unknown_fields=True, rename="kebab"):
+    stock_phrases: str
     cues: dict[Cue, str]
     homophones: dict[str, str]
     letters: dict[str, str]
@@ -86,6 +87,7 @@ class _CueFile(msgspec.Struct, forbid_unknown_fields=True):
 
 @dataclass(frozen=True)
 class LanguageData:
+    stock_phrases: frozenset[str]
     cues: Mapping[Cue, str]
     homophones: Mapping[str, str]
     """From an English spelling to the usual one of the same sound."""
@@ -98,7 +100,11 @@ class LanguageData:
 @cache
 def language_data() -> LanguageData:
     file = read_toml(shipped("prompts") / "cues.toml", _CueFile)
-    return LanguageData(file.cues, *map(_invert, (file.homophones, file.letters, file.cantonese)))
+    return LanguageData(
+        frozenset("".join(_texts(phrase)) for phrase in split(file.stock_phrases)),
+        file.cues,
+        *map(_invert, (file.homophones, file.letters, file.cantonese)),
+    )
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from dialogauth.domain.evidence import Doubt
 from dialogauth.service.hearing import load_listener
 from dialogauth.service.home import Home
 from tests.spliced import cantonese, in_a_row
-from tests.support import dev_clips
+from tests.support import SAMPLES, dev_clips
 
 BANK = load_bank()
 
@@ -82,19 +83,20 @@ def test_the_sound_rescues_what_the_transcript_garbles(listener):
     assert rescued >= 2
 
 
-def test_a_list_of_guesses_is_not_taken_for_one_of_them(listener):
+MISHEARD = pytest.mark.xfail(strict=True, reason='heard as the sentence "Good at happy."')
+
+
+@pytest.mark.parametrize("speaker", [0, 1, 2, pytest.param(3, marks=MISHEARD), 4, 5])
+def test_a_list_of_guesses_is_not_taken_for_one_of_them(listener, speaker):
     paths = defaultdict(dict)
     for clip in dev_clips(set="words"):
         paths[clip["speaker"]][clip["text"]] = clip["path"]
     guesses = ("bed", "cat", "happy")
-    speakers = [own for own in paths.values() if own.keys() >= set(guesses)][:6]
-    matched = []
-    for own, gap in zip(speakers, (0.05, 0.3, 1) * 2, strict=True):
-        check = listener.attend(assess(in_a_row([own[word] for word in guesses], gap)))
-        heard = [check(BANK.expect("pet-name", word)) for word in guesses]
-        matched += [one.text for one in heard if one.verdict is True]
-    # A known miss: one speaker's list is misheard as a sentence, "Good at happy."
-    assert len(matched) <= 1, matched
+    own = [own for own in paths.values() if own.keys() >= set(guesses)][speaker]
+    gap = (0.05, 0.3, 1)[speaker % 3]
+    check = listener.attend(assess(in_a_row([own[word] for word in guesses], gap)))
+    heard = [check(BANK.expect("pet-name", word)) for word in guesses]
+    assert [one.text for one in heard if one.verdict is True] == []
 
 
 @pytest.mark.parametrize(
@@ -105,10 +107,31 @@ def test_the_sound_never_overrules_a_denial_hedge_or_correction(listener, say, t
 
 
 def test_whether_an_answer_is_asked_again_does_not_depend_on_the_secret(listener, say):
-    colours = [BANK.expect("favourite-colour", name) for name in ("blue", "black", "white", "red")]
+    colours = [BANK.expect("favourite-colour", name) for name in ("blue", "black", "red", "ecru")]
     for text in ("藍色", "黑色", "白色", "紅色", "我唔記得"):
         check = listener.attend(say(text))
         assert len({isinstance(check(colour).verdict, Doubt) for colour in colours}) == 1
+
+
+@pytest.mark.parametrize(
+    ("question", "recording", "secrets"),
+    [
+        ("pet-name", "owner-pet-name", ["Biscuit", "Bisket", "Zorblat the Third", "旺財", "no"]),
+        ("staff-id", "owner-staff-id", ["58261", "58262", "K4"]),
+        ("birthday", "owner-birthday", ["23 July", "24 July", "1 May 1990"]),
+    ],
+)
+def test_the_network_does_the_same_work_whatever_the_secret(listener, question, recording, secrets):
+    speech, work, verdicts = assess(read_audio(SAMPLES / f"{recording}.opus")), set(), set()
+    network = listener._whisper._decoder
+    for secret in secrets:
+        with patch.object(network, "run", wraps=network.run) as run:
+            verdicts.add(listener.hear(speech, BANK.expect(question, secret)).verdict)
+        work.add(
+            tuple((c[0][1]["mask"].shape, c[0][1]["wanted"].shape) for c in run.call_args_list)
+        )
+    assert verdicts == {True, False}
+    assert len(work) == 1
 
 
 def test_silence_and_noise_never_match_what_whisper_imagines(listener, shared):
