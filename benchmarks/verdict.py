@@ -49,7 +49,7 @@ def ours(authenticator, engine_name, clip, question_id):
 
     def judge():
         began = time.perf_counter()
-        hearing = examiner.hear(utterance, Ask(bank.question(question_id)), 0)
+        hearing = examiner.analyse(utterance, Ask(bank.question(question_id)))
         examiner.ratio([hearing.voice])
         return time.perf_counter() - began, hearing.verdict is True
 

@@ -25,6 +25,11 @@ def shared():
     return SHARED
 
 
+def pytest_sessionstart():
+    if os.environ.get("CI") and not SHARED.is_dir():
+        pytest.exit(f"CI needs the speech corpus in {SHARED}", pytest.ExitCode.TESTS_FAILED)
+
+
 @pytest.fixture(scope="session")
 def models():
     """A model folder without the neural speaker model."""

@@ -1,7 +1,6 @@
 """`dialogauth evaluate conditions` and `dialogauth evaluate ablation`."""
 
 from dataclasses import asdict
-from math import log
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,7 +42,6 @@ def conditions(
       dialogauth evaluate conditions office/manifest.tsv --noise canteen.wav --room hall.wav
     """
     from dialogauth.audio.files import read_audio
-    from dialogauth.domain.decision import Rival
     from dialogauth.evaluation import conditions as testing
     from dialogauth.evaluation.manifest import read_manifest
     from dialogauth.evaluation.voice_report import with_interval
@@ -53,8 +51,7 @@ def conditions(
     clips, engine = read_manifest(manifest), open_engine(home)
     sounds = {path.stem: read_audio(path).samples for path in noises}
     tested = testing.conditions(sounds, read_audio(room).samples if room else None)
-    policy = load_policy(home, engine.name)
-    threshold = policy.accept_at + log(policy.weights[Rival.INSIDER])
+    threshold = load_policy(home, engine.name).voice_threshold
     clips = testing.first_clips(clips, most or len(clips))
     found = testing.measure_conditions(clips, engine, tested, threshold)
     if as_json:

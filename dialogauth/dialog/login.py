@@ -81,6 +81,8 @@ class LoginDialog:
             self._voice = evidence.voice
         elif not isinstance(verdict, Doubt):
             verdict = Doubt.NO_SPEECH
+        if evidence.literal_match and self._voice_passed():
+            verdict = True
         match prompt, verdict:
             case Challenge(), bool(right):
                 self._challenges.append(right)
@@ -90,6 +92,9 @@ class LoginDialog:
         self.turns.append(Turn(prompt, self._purpose, verdict, ratios, fuse(ratios, self.policy)))
         self.ending = self._decide(self.turns[-1])
         self._choose()
+
+    def expire(self) -> None:
+        self.ending, self.prompt = Ending.EXPIRED, None
 
     def _decide(self, turn: Turn) -> Ending | None:
         policy, verdicts = self.policy, [turn.verdict for turn in self.turns]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from math import log
 
 from dialogauth.domain.evidence import LogRatio, Outcome, Probability, Verdict
 from dialogauth.domain.questions import Prompt
@@ -50,6 +51,11 @@ class Policy:
     checks: Mapping[str, CheckRates]
     """By kind of question, and for `CHALLENGE`."""
 
+    @property
+    def voice_threshold(self) -> LogRatio:
+        """The voice's ratio at which the insider alone no longer stands in the way."""
+        return self.accept_at + log(self.weights[Rival.INSIDER])
+
 
 class Purpose(StrEnum):
     """Why a prompt was chosen."""
@@ -73,6 +79,7 @@ class Ending(StrEnum):
     TOO_LITTLE_KNOWN = "the questions that are left could not rule out guessing"
     TOO_UNCLEAR = "three answers could not be judged"
     STILL_UNSURE = "it is still unsure, and may ask no more"
+    EXPIRED = "an answer came after its deadline"
     RAN_OUT = "the script ran out"
 
     @property

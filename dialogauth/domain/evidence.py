@@ -20,6 +20,7 @@ class Doubt(StrEnum):
 
     NO_SPEECH = "no-speech"
     CLIPPED = "clipped"
+    DROPOUT = "dropout"
     TOO_LONG = "too-long"
     NO_ANSWER = "no-answer"
     HEDGE = "hedge"
@@ -51,6 +52,8 @@ class Evidence:
     verdict: Verdict
     voice: VoiceEvidence | None
     """None where the recording held no usable speech."""
+    literal_match: bool = False
+    """The enrolled answer is one that is always doubted, such as "thank you", and was said."""
 
 
 class Outcome(StrEnum):

@@ -1,20 +1,20 @@
 """The way in for every front end."""
 
 from collections.abc import Callable
-from functools import cache
 from random import Random
 from threading import Lock
 from typing import TYPE_CHECKING
 
 from dialogauth.dialog.login import LoginDialog, Repertoire
 from dialogauth.dialog.ratios import could_pass
-from dialogauth.domain.errors import Unavailable
-from dialogauth.domain.profile import EngineName, Profile
-from dialogauth.service.conversation import Examiner
+from dialogauth.domain.errors import Unavailable, UnknownUser
+from dialogauth.domain.profile import SPEAKER_MODEL_FILE, EngineName, Profile
+from dialogauth.service.examiner import Examiner
 from dialogauth.service.hearing import load_listener, require_recogniser
 from dialogauth.service.home import Home
 from dialogauth.service.login import Login
-from dialogauth.service.policies import load_policy, topics_of
+from dialogauth.service.policies import load_policy
+from dialogauth.service.secrets import expected_answers, topics_of
 
 if TYPE_CHECKING:
     from dialogauth.answers.hearing.listener import Listener
@@ -34,14 +34,21 @@ class Authenticator:
     def login(self, user: str, via: str = "api") -> Login:
         """Count an attempt and give its first prompt, without waiting for any model."""
         # A fault of the set-up, found here, costs no attempt.
-        self.dialog(self.home.store.profile(user))
-        require_recogniser(self.home)
+        self.require_user(user, via)
+        profile = self.home.store.profile(user)
+        self.dialog(profile)
+        self._require_models(profile.engine)
         attempt = self.home.store.begin_attempt(user, via)
         profile = attempt.profile
         dialog = self.dialog(profile)
         dialog.pin(attempt.pinned)
-        examiner = cache(lambda: self.examiner(profile))
-        return Login(dialog, examiner, attempt, profile.languages)
+        return Login(dialog, lambda: self.examiner(profile), attempt, profile.languages)
+
+    def require_user(self, user: str, via: str) -> None:
+        """Refuse a name that is not enrolled, and note it in the audit trail."""
+        if not self.home.store.exists(user):
+            self.home.store.refuse(user, via, "unknown user")
+            raise UnknownUser(user)
 
     def preload(self, user: str) -> None:
         """Load what this person's login needs, so that the first answer is as quick as the rest."""
@@ -73,15 +80,16 @@ class Authenticator:
         topics = topics_of(profile.secrets, self.home.bank, policy)
         if not could_pass(topics, policy):
             raise Unavailable(
-                f"The answers of {profile.user!r} are too easy to guess for the present level "
-                "and questions. Enrol them again with `dialogauth enrol --replace`."
+                f"The answers of {profile.user!r} are too few, or too easy to guess, for the "
+                "present level and questions. Enrol them again with `dialogauth enrol --replace`."
             )
         order = self.home.settings.order
         return LoginDialog(topics, policy, order, repertoire=repertoire, random=random)
 
     def examiner(self, profile: Profile, *, fetch: bool = False) -> Examiner:
-        engine = self.engine(profile.engine)
-        return Examiner(profile, self.home.bank, engine, self.listener(fetch=fetch))
+        engine, bank = self.engine(profile.engine), self.home.bank
+        expected = expected_answers(profile.secrets, bank, load_policy(self.home, profile.engine))
+        return Examiner(profile, expected, bank, engine, self.listener(fetch=fetch))
 
     def engine(self, name: EngineName) -> "Engine":
         with self._loading:
@@ -95,3 +103,11 @@ class Authenticator:
         with self._loading:
             self._listener = self._listener or load_listener(self.home, fetch=fetch)
             return self._listener
+
+    def _require_models(self, engine: EngineName) -> None:
+        require_recogniser(self.home)
+        speaker_model = self.home.models / SPEAKER_MODEL_FILE
+        if engine == "gmm+neural" and not speaker_model.is_file():
+            raise Unavailable(
+                f"The speaker model {speaker_model} is missing. Run `dialogauth models fetch`."
+            )

@@ -20,7 +20,7 @@ _KEYWORD_SETTINGS = ("level", "order", "engine", "interface")
 
 
 class Home:
-    def __init__(self, folder: Path | None = None, models: Path | None = None) -> None:
+    def __init__(self, folder: str | Path | None = None, models: str | Path | None = None) -> None:
         self.folder = _choose(folder, "DIALOGAUTH_HOME", platformdirs.user_data_path("dialogauth"))
         self.models = _choose(
             models, "DIALOGAUTH_MODELS", platformdirs.user_cache_path("dialogauth") / "models"
@@ -77,5 +77,5 @@ def _spelt(key: str) -> str:
     return key.lower().replace("_", "-")
 
 
-def _choose(given: Path | None, variable: str, default: Path) -> Path:
+def _choose(given: str | Path | None, variable: str, default: Path) -> Path:
     return Path(given or os.environ.get(variable) or default).expanduser().absolute()

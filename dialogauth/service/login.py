@@ -1,12 +1,21 @@
 """A real login: a conversation whose attempt, questions and outcome the store keeps."""
 
 from collections.abc import Callable, Sequence
+from threading import Lock
 
 from dialogauth.dialog.login import LoginDialog
-from dialogauth.domain.evidence import Outcome
+from dialogauth.domain.decision import Ending
+from dialogauth.domain.errors import Unavailable
+from dialogauth.domain.evidence import Outcome, Seconds
 from dialogauth.domain.questions import Ask, Language
-from dialogauth.service.conversation import Conversation, Examiner, Hearing
+from dialogauth.service.conversation import Conversation
+from dialogauth.service.deadline import Deadline
+from dialogauth.service.examiner import Analysis, Examiner
 from dialogauth.store.attempts import Attempt
+
+PROMPT_LIFE: Seconds = 120
+"""Ample for a screen reader and a long answer, yet digits that old prove no presence."""
+LOGIN_LIFE: Seconds = 600
 
 
 class Login(Conversation):
@@ -15,15 +24,18 @@ class Login(Conversation):
     def __init__(
         self,
         dialog: LoginDialog,
-        examiner: Callable[[], Examiner],
+        load_examiner: Callable[[], Examiner],
         attempt: Attempt,
         languages: Sequence[Language],
     ) -> None:
-        super().__init__(dialog, examiner)
+        super().__init__(dialog, self._load)
         self.languages = languages
-        self._attempt = attempt
+        self._load_examiner, self._attempt = load_examiner, attempt
+        self._loading = Lock()
+        self._loaded: Examiner | Unavailable | None = None
         self._asked: list[str] = []
         self._outcome: Outcome | None = None
+        self._login_deadline = Deadline(LOGIN_LIFE)
         self._settle()
 
     @property
@@ -35,18 +47,44 @@ class Login(Conversation):
     def accepted(self) -> bool:
         return self._outcome is Outcome.ACCEPT
 
-    def submit(self, hearing: Hearing) -> None:
-        super().submit(hearing)
+    @property
+    def expired(self) -> bool:
+        """Whether it was rejected because an answer came too late."""
+        return self._dialog.ending is Ending.EXPIRED
+
+    def preload(self) -> None:
+        """Load the models now, so that the first answer is as quick as the rest."""
+        self._load()
+
+    def _load(self) -> Examiner:
+        with self._loading:
+            if self._loaded is None:
+                try:
+                    self._loaded = self._load_examiner()
+                except Unavailable as fault:
+                    # No answer was or will be judged, so the owner does not pay for the fault.
+                    self._loaded = fault
+                    self._attempt.withdraw()
+            if isinstance(self._loaded, Unavailable):
+                raise self._loaded
+            return self._loaded
+
+    def _count(self, analysis: Analysis) -> None:
+        if self._prompt_deadline.passed or self._login_deadline.passed:
+            self._dialog.expire()
+        else:
+            super()._count(analysis)
         self._settle()
 
     def _settle(self) -> None:
-        prompt = self.prompt
+        prompt = self._dialog.prompt
         if isinstance(prompt, Ask) and prompt.question.id not in self._asked:
             # A parallel attempt may have pinned another question in this place.
             pinned = self._attempt.pin(prompt.question.id)
             if pinned != prompt.question.id:
                 self._dialog.pin([*self._asked, pinned])
             self._asked.append(pinned)
+        self._prompt_deadline = Deadline(PROMPT_LIFE)
         if (outcome := self._dialog.outcome) is not None:
-            self._attempt.finish(outcome, len(self._dialog.turns))
+            self._attempt.finish(outcome, len(self._dialog.turns), expired=self.expired)
             self._outcome = outcome

@@ -1,20 +1,18 @@
 """The fitted numbers of the decision rule: those that ship, or an administrator's refit."""
 
-from collections.abc import Mapping
 from math import log
 from pathlib import Path
 
 import msgspec
 
-from dialogauth.answers.bank import Bank
-from dialogauth.dialog.ratios import Topic, weigh
 from dialogauth.domain.decision import LIMITS, CheckRates, Policy, Rival
 from dialogauth.domain.errors import Unavailable
 from dialogauth.domain.evidence import LogRatio
 from dialogauth.domain.files import write_privately
-from dialogauth.domain.profile import EngineName, Secret
+from dialogauth.domain.profile import EngineName
 from dialogauth.domain.settings import Level
 from dialogauth.service.home import Home
+from dialogauth.service.secrets import topics_of as topics_of
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights.json")
 _CHECK_RATES = Path(__file__).with_name("check_rates.json")
@@ -37,15 +35,6 @@ def load_policy(home: Home, engine: EngineName, level: Level | None = None) -> P
 def make_policy(level: Level, weights: dict[Rival, float], voice_cap: LogRatio) -> Policy:
     checks = msgspec.json.decode(_CHECK_RATES.read_bytes(), type=dict[str, CheckRates])
     return Policy(weights, -log(LIMITS[level][Rival.INSIDER]), _REJECT_AT, voice_cap, checks)
-
-
-def topics_of(secrets: Mapping[str, Secret], bank: Bank, policy: Policy) -> list[Topic]:
-    """A question that has been retired from the bank is no longer asked."""
-    return [
-        weigh(bank.questions[id], secret.guessability, policy)
-        for id, secret in secrets.items()
-        if id in bank.questions
-    ]
 
 
 def save_weights(path: Path, engine: EngineName, weights: Weights) -> None:

@@ -77,8 +77,8 @@ class _Recordings(Repertoire):
         return self._challenges.popleft()[1]
 
 
-def replay(authenticator: Authenticator, path: Path, seed: int | None = None) -> Replay:
-    home, script = authenticator.home, read_script(path)
+def replay(authenticator: Authenticator, path: str | Path, seed: int | None = None) -> Replay:
+    home, script = authenticator.home, read_script(Path(path))
     if script.user is None:
         raise BadInput(f'{path} does not say whose login it is. Add `user = "NAME"` at the top.')
     profile = home.store.profile(script.user)
@@ -97,7 +97,8 @@ def replay(authenticator: Authenticator, path: Path, seed: int | None = None) ->
         start = perf_counter()
         hearing = conversation.hear(utterance)
         conversation.submit(hearing)
-        played.append(Played(dialog.turns[-1], file, hearing.text, perf_counter() - start))
+        latency = perf_counter() - start
+        played.append(Played(dialog.turns[-1], file, hearing.analysis.text, latency))
 
     policy, ending = dialog.policy, dialog.ending or Ending.RAN_OUT
     return Replay(profile.user, profile.engine, policy, played, ending, script.expects_acceptance)

@@ -3,13 +3,16 @@
 import hmac
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Literal
+
+from msgspec import structs
 
 from dialogauth.domain.errors import Locked, Unavailable, UnknownUser
 from dialogauth.domain.evidence import Outcome
 from dialogauth.store import recovery
 from dialogauth.store.events import Event
+from dialogauth.store.lockout import Lockout
 from dialogauth.store.records import Account
 from dialogauth.store.tables import Tables
 from dialogauth.store.vault import Vault
@@ -21,8 +24,8 @@ class Attempt:
     def __init__(self, vault: Vault, user: str, via: str) -> None:
         self._vault, self._user, self._via = vault, user, via
         self._finished = False
-        with _counted(vault, user, via, "logins") as (tables, account):
-            self._key = account.key
+        with _counted(vault, user, via, "logins") as (tables, account, before):
+            self._key, self._before, self._counted = account.key, before, account.logins
             self.pinned = account.pinned
             """Question ids that must be asked first, in this order."""
             self.profile = tables.profile(user, account)
@@ -43,7 +46,7 @@ class Attempt:
         self.pinned += (chosen,)
         return chosen
 
-    def finish(self, outcome: Outcome, answers: int) -> None:
+    def finish(self, outcome: Outcome, answers: int, *, expired: bool = False) -> None:
         """Record the end, once. An acceptance stands only if this returns."""
         accepted = outcome is Outcome.ACCEPT
         if self._finished:
@@ -65,10 +68,25 @@ class Attempt:
                     account.logins = account.logins.restarted(tables.now)
                 tables.put_account(self._user, account)
                 event = Event.ACCEPTED if accepted else Event.REJECTED
-                tables.log(event, self._user, self._via, f"answers: {answers}")
+                detail = f"answers: {answers}{', expired' * expired}"
+                tables.log(event, self._user, self._via, detail)
                 return
         if accepted:
             raise refusal
+
+    def withdraw(self) -> None:
+        """Take back the count of a login that could not run. Its questions stay pinned."""
+        if self._finished:
+            return
+        self._finished = True
+        with suppress(Locked, Unavailable, UnknownUser), self._vault.writing() as tables:
+            account = self._same_account(tables)
+            if account.logins == self._counted:
+                account.logins = self._before
+            elif failures := account.logins.failures:  # Others were counted meanwhile.
+                account.logins = structs.replace(account.logins, failures=failures - 1)
+            tables.put_account(self._user, account)
+            tables.log(Event.REFUSED, self._user, self._via, "a model could not be loaded")
 
     def _same_account(self, tables: Tables) -> Account:
         account = tables.account(self._user)
@@ -80,7 +98,7 @@ class Attempt:
 
 
 def redeem(vault: Vault, user: str, code: str, via: str) -> bool:
-    with _counted(vault, user, via, "recoveries") as (tables, account):
+    with _counted(vault, user, via, "recoveries") as (tables, account, _):
         typed = recovery.digest(account.key, code)
         others = tuple(kept for kept in account.codes if not hmac.compare_digest(kept, typed))
         accepted = len(others) < len(account.codes)
@@ -100,8 +118,11 @@ def _admit(account: Account, now: float) -> None:
 @contextmanager
 def _counted(
     vault: Vault, user: str, via: str, counter: Literal["logins", "recoveries"]
-) -> Iterator[tuple[Tables, Account]]:
-    """Count a failure and save the account afterwards, or log a refusal and raise it."""
+) -> Iterator[tuple[Tables, Account, Lockout]]:
+    """Count a failure and save the account afterwards, or log a refusal and raise it.
+
+    The lockout that it gives is the one from before the count.
+    """
     refusal: Locked | UnknownUser
     with vault.writing() as tables:
         if not tables.has(user):
@@ -114,7 +135,7 @@ def _counted(
             wait = math.ceil(lockout.wait(tables.now))
             if not (account.disabled or wait):
                 setattr(account, counter, lockout.failed(tables.now))
-                yield tables, account
+                yield tables, account, lockout
                 tables.put_account(user, account)
                 return
             refusal = Locked(None if account.disabled else wait)

@@ -20,6 +20,10 @@ class Cancelled(DialogAuthError):
         super().__init__("Cancelled.")
 
 
+class Expired(DialogAuthError):
+    """The person came back to a login after its deadline."""
+
+
 @dataclass(frozen=True)
 class Progress:
     share: float

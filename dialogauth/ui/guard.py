@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from dialogauth.domain.errors import DialogAuthError, Locked, Unavailable
 from dialogauth.domain.sound import SoundFault
-from dialogauth.ui.front import Cancelled
+from dialogauth.ui.front import Cancelled, Expired
 from dialogauth.ui.words import Words
 
 _ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
@@ -41,6 +41,8 @@ def word_error(words: Words, error: DialogAuthError) -> str:
     match error:
         case Cancelled():
             return words("error.cancelled")
+        case Expired():
+            return words("error.expired")
         case SoundFault(fault=fault):
             return words(f"fault.{fault}")
         case Locked(seconds=seconds):

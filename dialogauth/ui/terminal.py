@@ -5,7 +5,6 @@ import subprocess
 from collections.abc import Callable
 from typing import TypeVar
 
-from dialogauth.domain.errors import UnknownUser
 from dialogauth.service.home import Home
 from dialogauth.service.microphone import Launch, Microphone
 from dialogauth.ui.front import Front
@@ -41,13 +40,13 @@ def log_in(
         from dialogauth.ui.flows.login import converse, verdict_page
         from dialogauth.ui.flows.speaking import Booth
 
-        if not home.store.exists(user):
-            raise UnknownUser(user)
+        authenticator = Authenticator(home)
+        authenticator.require_user(user, via)
         microphone.check()
 
         def flow(front: Front) -> bool:
             booth = Booth(front, microphone, settings.push_to_talk)
-            accepted = converse(booth, Authenticator(home), user, via)
+            accepted = converse(booth, authenticator, user, via)
             front.conclude(verdict_page(words, user, accepted, spoken=True))
             return accepted
 
@@ -63,11 +62,11 @@ def recover(
         from dialogauth.service.authenticator import Authenticator
         from dialogauth.ui.flows.login import redeem_code, verdict_page
 
-        if not home.store.exists(user):
-            raise UnknownUser(user)
+        authenticator = Authenticator(home)
+        authenticator.require_user(user, via)
 
         def flow(front: Front) -> bool:
-            accepted = redeem_code(front, Authenticator(home), user, via, reason)
+            accepted = redeem_code(front, authenticator, user, via, reason)
             front.conclude(verdict_page(words, user, accepted, spoken=False))
             return accepted
 

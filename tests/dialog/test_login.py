@@ -4,7 +4,7 @@ import pytest
 
 from dialogauth.dialog.login import LoginDialog, Repertoire
 from dialogauth.domain.decision import Purpose
-from dialogauth.domain.evidence import Doubt, Evidence, Outcome
+from dialogauth.domain.evidence import Doubt, Evidence, Outcome, VoiceEvidence
 from dialogauth.domain.questions import Ask, Challenge
 from dialogauth.domain.settings import Order
 from tests.dialog.scenario import POLICY, SILENCE, asked, play, said, start
@@ -120,3 +120,11 @@ def test_unseeded_logins_get_different_digits():
     topics = list(start()._topics.values())
     logins = [play(LoginDialog(topics, POLICY), lambda turn, _: said(True, 9)) for _ in range(20)]
     assert len({login.turns[1].prompt.digits for login in logins}) > 15
+
+
+def test_an_answer_that_is_always_doubted_counts_only_from_a_voice_that_has_passed():
+    dialog = start()
+    dialog.take(Evidence(Doubt.NO_ANSWER, VoiceEvidence(1.0), literal_match=True))
+    assert dialog.doubt is Doubt.NO_ANSWER
+    dialog.take(Evidence(Doubt.NO_ANSWER, VoiceEvidence(9.0), literal_match=True))
+    assert dialog.turns[-1].verdict is True

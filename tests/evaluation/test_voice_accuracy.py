@@ -9,6 +9,8 @@ from dialogauth.evaluation.conditions import conditions, first_clips, measure_co
 from dialogauth.evaluation.manifest import read_manifest
 from dialogauth.evaluation.metrics import cllr, eer
 from dialogauth.evaluation.trials import Bench
+from dialogauth.service.home import Home
+from dialogauth.service.policies import load_policy
 from dialogauth.voice.engine import load_engine
 from tests.support import DEV
 
@@ -43,7 +45,8 @@ def test_no_condition_lets_impostors_in_even_if_the_enrolment_shares_it(bench, s
     noise = read_audio(shared / "noise" / "running-tap.opus").samples
     room = read_audio(shared / "noise" / "seminar-room-response.wav").samples
     women = [clip for clip in bench.clips if (clip.set, clip.gender) == ("numbers", "f")]
-    found = measure_conditions(women, engine_of(bench), conditions({"tap": noise}, room), 5.3)
+    passes_at = load_policy(Home(), "gmm").voice_threshold
+    found = measure_conditions(women, engine_of(bench), conditions({"tap": noise}, room), passes_at)
     assert len(found) == 7
     assert max(e.false_accepts.value for sides in found.values() for e in sides.values()) <= 1
     for harmless in ("tilted", "30 dB quieter"):

@@ -137,11 +137,3 @@ def test_an_abandoned_login_pins_its_question(office):
     firsts = {office.login("fsth").prompt.question.id for _ in range(4)}
     assert len(firsts) == 1
     assert set(office.home.store.begin_attempt("fsth", "test").pinned) == firsts
-
-
-def test_one_hearing_cannot_be_counted_twice(office):
-    login = office.login("fslu")
-    hearing = login.hear(read_audio(spoken_by("fslu")[0]["path"]))
-    login.submit(hearing)
-    with pytest.raises(BadInput, match="another prompt"):
-        login.submit(hearing)

@@ -148,6 +148,7 @@ def _log_in(front, booth):
     names = ("question", "challenge", "recovery", "accepted", "rejected")
     front.script = iter((f"login-{name}", None) for name in names)
     attempt = SimpleNamespace(prompt=Ask(STREET), doubt=None, hear=None, accepted=True)
+    attempt.preload, attempt.expired = Mock(), False
     turns = iter([(Challenge("80916"), Doubt.INCOMPLETE), (None, None)])
 
     def submit(_):

@@ -8,7 +8,7 @@ from tests.support import assert_one_line_error, run
 from tests.terminal import ANSWERS, OWNER, answer_login, next_prompt, start
 from tests.virtual_microphone import Speaker, silence
 
-pytestmark = pytest.mark.usefixtures("codes")
+real_voice = pytest.mark.usefixtures("real_owner")
 
 
 @pytest.fixture
@@ -27,6 +27,7 @@ class HesitantSpeaker(Speaker):
         return np.concatenate([say(digits[:3]), silence(0.7), say(digits[3:])])
 
 
+@real_voice
 def test_a_plain_login_waits_out_a_pause_and_runs_the_command_for_the_user_at_hand(microphone):
     command = ("--", "sh", "-c", 'echo "opened $1"; exit 7', "sh", "--plain")
     with start("login", "--plain", *command, env={"LOGNAME": "mei"}) as terminal:
@@ -36,6 +37,7 @@ def test_a_plain_login_waits_out_a_pause_and_runs_the_command_for_the_user_at_ha
     assert "\x1b" not in terminal.output
 
 
+@real_voice
 def test_a_rejection_tells_nothing_and_no_color_is_honoured(microphone):
     with start("login", "mei", "--", "echo", "opened", env={"NO_COLOR": "1"}) as terminal:
         answer_login(
@@ -48,6 +50,7 @@ def test_a_rejection_tells_nothing_and_no_color_is_honoured(microphone):
     assert not colours
 
 
+@real_voice
 def test_push_to_talk_hears_only_what_is_said_between_the_keys(microphone):
     Home().change_settings(push_to_talk=True)
     with start("login", "mei") as terminal:
@@ -85,6 +88,6 @@ def test_a_command_that_does_not_exist_is_no_success(codes):
 
 
 @pytest.mark.parametrize("command", [("login", "mei"), ("enrol", "ada"), ("record", "mei", "new")])
-def test_without_portaudio_the_one_package_is_named(without_portaudio, tmp_path, command):
+def test_without_portaudio_the_one_package_is_named(codes, without_portaudio, tmp_path, command):
     result = run(*command, cwd=tmp_path, input="")
     assert_one_line_error(result, "libportaudio2", status=4)

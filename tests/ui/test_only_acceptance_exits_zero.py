@@ -1,16 +1,17 @@
 """Every way out of a login, on a real pseudo-terminal."""
 
+import json
 import os
 import signal
-import sys
 from pathlib import Path
 
 import pytest
 
 from dialogauth.service.administration import describe
 from dialogauth.service.home import Home
-from tests.terminal import ANSWERS, Terminal, next_prompt, start
-from tests.virtual_microphone import Speaker
+from tests.sample_person import DIGITS, SECRETS, answer, recording, start_with
+from tests.support import run
+from tests.terminal import start
 
 pytestmark = pytest.mark.usefixtures("codes")
 GUARDED = ("--", "echo", "the-vault-is-open")
@@ -19,7 +20,7 @@ GUARDED = ("--", "echo", "the-vault-is-open")
 def assert_refused(terminal, *words, status=4):
     assert terminal.finish() == status, terminal.screen
     assert terminal.is_restored
-    for leak in ("Traceback", "the-vault-is-open", *ANSWERS.values()):
+    for leak in ("Traceback", "the-vault-is-open", *SECRETS):
         assert leak not in terminal.output.rpartition("\x1b[?1049l")[2]
     for word in words:
         assert word in terminal.output
@@ -27,6 +28,23 @@ def assert_refused(terminal, *words, status=4):
 
 def failures():
     return describe(Home(), "mei").failures
+
+
+def test_acceptance_exits_zero_and_runs_the_command(microphone):
+    with start_with("", "login", "mei", *GUARDED) as terminal:
+        number = 1
+        while answer(terminal, microphone, number):
+            number += 1
+        assert terminal.finish() == 0
+    assert "the-vault-is-open" in terminal.output
+
+
+def test_an_answer_after_its_deadline_ends_the_login(microphone):
+    change = "patch('dialogauth.service.login.PROMPT_LIFE', 0).start()"
+    with start_with(change, "login", "mei", *GUARDED) as terminal:
+        answer(terminal, microphone, 1)
+        assert_refused(terminal, "too late")
+    assert failures() == 1
 
 
 @pytest.mark.parametrize("key", ["\x1b", "\x03", "\x04", "\x11"], ids=["Esc", "^C", "^D", "^Q"])
@@ -83,13 +101,10 @@ def test_a_signal_while_a_code_is_typed_brings_the_echo_back():
     ids=["in a worker", "in the screen"],
 )
 def test_a_crash_prints_no_answer(microphone, broken):
-    program = (
-        "import sys, unittest.mock as mock; from dialogauth.cli.main import main\n"
-        f"mock.patch({broken!r}, side_effect=KeyError({ANSWERS})).start(); main()"
-    )
-    with Terminal([sys.executable, "-c", program, "login", "mei", *GUARDED]) as terminal:
+    change = f"patch({broken!r}, side_effect=KeyError({SECRETS})).start()"
+    with start_with(change, "login", "mei", *GUARDED) as terminal:
         terminal.wait_for("question 1")
-        terminal.speak(microphone, Speaker("fsja").digits("12"))
+        terminal.speak(microphone, recording(DIGITS).samples)
         assert_refused(terminal, "internal error (KeyError")
 
 
@@ -98,7 +113,7 @@ def test_textuals_own_variables_are_ignored(microphone, tmp_path):
     env = {"PYTHONPATH": str(tmp_path), "TEXTUAL_DRIVER": "driver:Driver"}
     env |= {"TEXTUAL_PRESS": "ctrl+q", "TEXTUAL_LOG": str(tmp_path / "log")}
     with start("login", "mei", env=env) as terminal:
-        assert next_prompt(terminal, 1)
+        terminal.wait_for("question 1.*Listening")
         terminal.press("\x03")
         assert_refused(terminal)
     assert not (tmp_path / "log").exists()
@@ -121,6 +136,7 @@ def test_a_model_found_damaged_behind_the_first_question_ends_the_login(
             target.truncate(file.stat().st_size)
     with start("login", "mei", "--models", tmp_path / "models", *GUARDED) as terminal:
         assert_refused(terminal, "damaged")
+    assert failures() == 0
 
 
 def test_a_damaged_store_fails_closed(microphone, home_folder):
@@ -148,6 +164,8 @@ def test_a_microphone_lost_mid_answer_is_named(microphone):
 def test_nobody_is_rejected():
     with start("login", "nobody", *GUARDED) as terminal:
         assert_refused(terminal, "not enrolled", status=1)
+    (entry,) = json.loads(run("audit", "--event", "refused", "--json").stdout)
+    assert (entry["user"], entry["via"], entry["detail"]) == ("", "login", "unknown user")
 
 
 def test_a_locked_user_is_asked_nothing(microphone):

@@ -20,7 +20,7 @@ from dialogauth.service.scripts import ScriptWriter
 from dialogauth.service.takes import Take
 from dialogauth.ui.flows.login import converse, verdict_page
 from dialogauth.ui.flows.speaking import Booth, prompt_page
-from dialogauth.ui.front import Cancelled, Page, Progress, Reply, Typed, ask
+from dialogauth.ui.front import Cancelled, Expired, Page, Progress, Reply, Typed, ask
 from dialogauth.ui.guard import word_error
 
 _LANGUAGES: dict[Reply, tuple[Language, ...]] = {"en": ("en",), "yue": ("yue",), "both": LANGUAGES}
@@ -163,7 +163,7 @@ class EnrolmentFlow:
         while ask(self._front, page) == "try":
             try:
                 accepted = converse(self._booth, self._authenticator, user, "practice")
-            except (Locked, Unavailable) as error:
+            except (Expired, Locked, Unavailable) as error:
                 page = replace(page, notice=word_error(self._words, error))
                 continue
             choices = ("finish", "try") if accepted else ("try", "finish")

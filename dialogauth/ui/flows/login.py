@@ -8,7 +8,7 @@ from functools import cache, partial
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.microphone import is_whole, pace_of
 from dialogauth.ui.flows.speaking import Booth, Interrupted, prompt_page
-from dialogauth.ui.front import Front, Page, Typed, ask
+from dialogauth.ui.front import Expired, Front, Page, Typed, ask
 from dialogauth.ui.words import Words
 
 
@@ -16,7 +16,7 @@ def converse(booth: Booth, authenticator: Authenticator, user: str, via: str) ->
     """Counts an attempt, so the microphone must have been checked."""
     words = booth.front.words
     login = authenticator.login(user, via)
-    load_models = _in_background(partial(authenticator.preload, user))
+    load_models = _in_background(login.preload)
     number = 0
     while (prompt := login.prompt) is not None:
         number += 1
@@ -31,6 +31,8 @@ def converse(booth: Booth, authenticator: Authenticator, user: str, via: str) ->
             login.submit(booth.listen(page, pace_of(prompt), login.hear, whole, load_models))
         except Interrupted:
             return redeem_code(booth.front, authenticator, user, via)
+    if login.expired:
+        raise Expired
     return login.accepted
 
 
