@@ -18,7 +18,8 @@ from dialogauth.domain.questions import LANGUAGES, Language
 from dialogauth.service.engines import open_engine
 from dialogauth.service.home import Home
 from dialogauth.service.models import engine_for_enrolment
-from dialogauth.service.policies import load_policy, topics_of
+from dialogauth.service.policies import load_policy
+from dialogauth.service.secrets import topics_of
 from dialogauth.store.store import AlreadyEnrolled
 from dialogauth.voice.engine import Engine
 
@@ -154,7 +155,7 @@ class ProfileWriter:
 
 def secret_of(bank: Bank, question_id: str, typed: str) -> Secret:
     expected = bank.expect(question_id, typed)
-    return Secret(expected.text, expected.guessability)
+    return Secret(expected.text, expected.guessability, bank.edition(question_id))
 
 
 def speech_in(recordings: Iterable[Recording]) -> list[Speech]:
@@ -193,7 +194,7 @@ def _readable(bank: Bank, secrets: Mapping[str, Secret]) -> dict[str, Secret]:
     readable = {}
     for id, secret in secrets.items():
         with suppress(BadInput):
-            readable[id] = Secret(secret.text, bank.expect(id, secret.text).guessability)
+            readable[id] = changed(secret_of(bank, id, secret.text), text=secret.text)
     return readable
 
 
