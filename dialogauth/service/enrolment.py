@@ -17,7 +17,7 @@ from dialogauth.domain.evidence import Seconds
 from dialogauth.domain.profile import Recording
 from dialogauth.domain.questions import LANGUAGES, Ask, Challenge, Language
 from dialogauth.service.policies import load_policy
-from dialogauth.service.profiles import ProfileWriter, secret_of, speech_in
+from dialogauth.service.profiles import ProfileWriter, speech_in
 from dialogauth.service.scripts import ScriptWriter
 from dialogauth.service.takes import Take, look_over
 from dialogauth.store.claim import Superseded
@@ -87,7 +87,7 @@ class Enrolment:
         step = self.step
         if not isinstance(step, TypeAnswer):
             raise BadInput("No answer is to be typed at this step of the enrolment.")
-        self._dialog.answer(secret_of(self._home.bank, step.question.id, typed))
+        self._dialog.answer(self._home.bank.secret(step.question.id, typed))
         self._save_draft()
 
     def skip(self) -> None:

@@ -12,7 +12,6 @@ from dialogauth.domain.files import write_privately
 from dialogauth.domain.profile import EngineName
 from dialogauth.domain.settings import Level
 from dialogauth.service.home import Home
-from dialogauth.service.secrets import topics_of as topics_of
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights.json")
 _CHECK_RATES = Path(__file__).with_name("check_rates.json")

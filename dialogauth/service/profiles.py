@@ -153,11 +153,6 @@ class ProfileWriter:
         )
 
 
-def secret_of(bank: Bank, question_id: str, typed: str) -> Secret:
-    expected = bank.expect(question_id, typed)
-    return Secret(expected.text, expected.guessability, bank.edition(question_id))
-
-
 def speech_in(recordings: Iterable[Recording]) -> list[Speech]:
     assessed = (assess(from_flac(recording.flac)) for recording in recordings)
     return [speech for speech in assessed if isinstance(speech, Speech)]
@@ -194,7 +189,7 @@ def _readable(bank: Bank, secrets: Mapping[str, Secret]) -> dict[str, Secret]:
     readable = {}
     for id, secret in secrets.items():
         with suppress(BadInput):
-            readable[id] = changed(secret_of(bank, id, secret.text), text=secret.text)
+            readable[id] = changed(bank.secret(id, secret.text), text=secret.text)
     return readable
 
 

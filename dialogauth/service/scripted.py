@@ -13,7 +13,7 @@ from dialogauth.domain.errors import BadInput, Unavailable
 from dialogauth.domain.profile import Recording, Secret
 from dialogauth.domain.progress import track
 from dialogauth.service.authenticator import Authenticator
-from dialogauth.service.profiles import MOST_SPEECH, ProfileWriter, secret_of
+from dialogauth.service.profiles import MOST_SPEECH, ProfileWriter
 from dialogauth.service.scripts import AnswerEntry, Entry, Script, read_script
 
 
@@ -66,7 +66,7 @@ def _secrets(script: Script, bank: Bank) -> dict[str, Secret]:
             bank.question(entry.question)
             if entry.value is None:
                 continue
-            secret = secret_of(bank, entry.question, entry.value)
+            secret = bank.secret(entry.question, entry.value)
             first = secrets.setdefault(entry.question, secret)
             expected = bank.expect(entry.question, first.text)
             if secret != first and expected.judge(secret.text) is not True:

@@ -20,6 +20,7 @@ from dialogauth.service.pam.session import is_remote
 from dialogauth.service.pam.setup import pam_line
 from dialogauth.service.pam.trust import weaknesses
 from tests.pam import SHAPES, apply_patch, require_pam_wrapper, wrapper_variables, write_services
+from tests.sample_person import enrol_sample
 from tests.stores import account_of, enrol, entries_of, lock_out
 from tests.support import ROOT, assert_one_line_error, run
 from tests.terminal import OWNER, PATIENCE, Terminal, answer_login, enrol_owner, next_prompt
@@ -90,9 +91,9 @@ def pam(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def enrolled(shared, models, tmp_path_factory):
+def enrolled(models, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pam") / "home"
-    return folder, enrol_owner(folder, models, USER)
+    return folder, enrol_sample(folder, models, USER)
 
 
 @pytest.fixture(scope="module")
@@ -127,7 +128,9 @@ def spoken_pam(pam, enrolled, microphone, public_python):
     return pam
 
 
-def test_the_owner_is_accepted_and_only_the_recorder_is_theirs(spoken_pam, microphone):
+def test_the_owner_is_accepted_and_only_the_recorder_is_theirs(spoken_pam, microphone, shared):
+    shutil.rmtree(spoken_pam.home.folder)
+    enrol_owner(spoken_pam.home.folder, spoken_pam.home.models, USER)
     # The dialog is random, and turns an owner away now and then.
     for _ in range(3):
         with spoken_pam.start() as terminal:
@@ -146,7 +149,7 @@ def test_the_owner_is_accepted_and_only_the_recorder_is_theirs(spoken_pam, micro
 @pytest.mark.parametrize("way_out", ["ctrl+q", "hang-up", "caller killed", "entry terminated"])
 def test_no_way_out_authenticates_or_leaves_anything_running(spoken_pam, way_out):
     with spoken_pam.start() as terminal:
-        next_prompt(terminal, 1)
+        terminal.wait_for("question 1.*Listening")
         caller, entry, recorder = descendants(terminal.child.pid)
         match way_out:
             case "ctrl+q":

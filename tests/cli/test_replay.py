@@ -5,11 +5,13 @@ import shutil
 
 import numpy as np
 import pytest
+import tomlkit
 
 from dialogauth import Utterance
 from dialogauth.audio.files import to_flac
 from tests.people import challenges, enrolment_script, login_script, spoken_by, write_script
-from tests.support import assert_one_line_error, run
+from tests.sample_person import enrol_sample
+from tests.support import SAMPLES, assert_one_line_error, run
 
 
 @pytest.fixture(scope="module")
@@ -113,3 +115,16 @@ def test_a_profile_is_replaced_or_added_to_only_on_request(home, tmp_path):
     assert after.secrets == before.secrets
     assert after.speech_seconds > before.speech_seconds + 20
     assert after.voiceprint != before.voiceprint
+
+
+@pytest.mark.parametrize("script", ["owner", "insider", "wrong-answers"])
+def test_a_sample_replay_exits_zero_only_as_its_script_expects(
+    home_folder, models, tmp_path, script
+):
+    enrol_sample(home_folder, models, "sam")
+    original = SAMPLES.parent / f"{script}.toml"
+    swapped = tomlkit.parse(original.read_text().replace('"synthetic/', f'"{SAMPLES}/'))
+    swapped["expect"] = "reject" if script == "owner" else "accept"
+    (tmp_path / "swapped.toml").write_text(swapped.as_string())
+    assert run("replay", original, "--seed", 0).returncode == 0
+    assert run("replay", tmp_path / "swapped.toml", "--seed", 0).returncode == 1

@@ -63,7 +63,9 @@ def test_half_an_answer_is_waited_on_and_its_early_judgement_dropped(microphone,
 
 
 def test_the_wait_after_an_answer_does_not_show_whether_it_was_right():
-    right, wrong, unclear = (Hearing(None, Analysis(verdict)) for verdict in (True, False, Doubt.NO_ANSWER))
+    right, wrong, unclear = (
+        Hearing(None, Analysis(verdict)) for verdict in (True, False, Doubt.NO_ANSWER)
+    )
     assert [is_whole(Ask(None), each) for each in (right, wrong, unclear)] == [True, True, False]
 
 
