@@ -19,16 +19,16 @@ from rich.console import Console
 
 from benchmarks.peer import Peer
 from dialogauth.answers.bank import load_bank
-from dialogauth.answers.reading.spelling import spell_digits, spell_number
+from dialogauth.answers.parsing.spelling import spell_digits, spell_number
 from dialogauth.audio.files import to_flac
 from dialogauth.audio.quality import Speech, assess
-from dialogauth.domain.evidence import Content
-from dialogauth.evaluation.answer_report import Result, as_table, by_set, listen_to
-from dialogauth.evaluation.answer_trials import read_trials
+from dialogauth.domain.evidence import MATCH, Content
+from dialogauth.evaluation.answers.report import Result, as_table, by_set, run_trials
+from dialogauth.evaluation.answers.trials import read_trials
 from dialogauth.evaluation.manifest import read_manifest
 from dialogauth.evaluation.parallel import on_all_cores
-from dialogauth.service.hearing import load_listener
 from dialogauth.service.home import Home
+from dialogauth.service.models.recogniser import load_checker
 from tests.spliced import cantonese, in_a_row
 
 COLOURS = "紅橙黃綠藍紫黑白灰啡金銀"
@@ -56,9 +56,9 @@ def spliced(shared):
         rows = []
         for (question, lead_in), texts in answers.items():
             for text in texts:
-                for style, said in (("bare", text), ("in a sentence", lead_in + text)):
+                for style, spoken in (("bare", text), ("in a sentence", lead_in + text)):
                     path = Path(folder, f"{len(rows)}.flac")
-                    path.write_bytes(to_flac(cantonese(said, shared / "cantonese-syllables")))
+                    path.write_bytes(to_flac(cantonese(spoken, shared / "cantonese-syllables")))
                     rows.append((path, f"{question}, {style}", "one man", text, question))
         show(listen(trials_of(rows, load_bank())))
 
@@ -83,7 +83,7 @@ def vocabulary_bank(names):
 
 def lists(shared):
     """Two to four guesses by one speaker, each tried as the enrolled answer."""
-    chance, bank, listener = random.Random(1), load_bank(), load_listener(Home(), threads=1)
+    chance, bank, checker = random.Random(1), load_bank(), load_checker(Home(), threads=1)
     spoken = defaultdict(dict)
     for clip in words(shared):
         question = "lucky-number" if clip.text in NUMBERS else "pet-name"
@@ -97,9 +97,9 @@ def lists(shared):
     def matched(guess):
         question, chosen, gap = guess
         speech = assess(in_a_row(chosen.values(), gap))
-        check = listener.attend(speech) if isinstance(speech, Speech) else None
+        check = checker.attend(speech) if isinstance(speech, Speech) else None
         heard = [check(bank.expect(question, word)) for word in chosen] if check else []
-        return [(*chosen, one.text) for one in heard if one.verdict is True]
+        return [(*chosen, one.text) for one in heard if one.verdict == MATCH]
 
     found = on_all_cores(matched, guesses, "Listening")
     for length in (2, 3, 4):
@@ -114,8 +114,8 @@ def sample(shared, *sets):
     for name in sets or ("words", "numbers", "cantonese", "digits"):
         clips = [clip for clip in trials if clip.set == name]
         for clip in random.Random(1).sample(clips, SAMPLE_OF_EACH_SET):
-            first = trials[clip][0].said
-            chosen[clip] = [trial for trial in trials[clip] if trial.said is first]
+            first = trials[clip][0].spoken
+            chosen[clip] = [trial for trial in trials[clip] if trial.spoken is first]
     show(listen(chosen))
     return chosen
 
@@ -150,7 +150,7 @@ def trials_of(rows, bank):
 
 
 def listen(trials):
-    return listen_to(trials, load_listener(Home(), threads=1))
+    return run_trials(trials, load_checker(Home(), threads=1))
 
 
 def show(results):

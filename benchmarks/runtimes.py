@@ -15,14 +15,14 @@ from pathlib import Path
 import ctranslate2
 import numpy as np
 
-from dialogauth.answers.hearing.features import log_mel
-from dialogauth.answers.hearing.transcription import Transcriber
-from dialogauth.answers.hearing.whisper import Whisper
+from dialogauth.answers.asr.features import log_mel
+from dialogauth.answers.asr.transcription import Transcriber
+from dialogauth.answers.asr.whisper import Whisper
 from dialogauth.audio.files import read_audio
 from dialogauth.audio.utterance import RATE
 from dialogauth.evaluation.manifest import read_manifest
-from dialogauth.service.hearing import chosen_recogniser
 from dialogauth.service.home import Home
+from dialogauth.service.models.recogniser import chosen_recogniser
 
 CLIPS, TOKENS, FRAMES = 10, 10, 320
 RIVALS = [(f"1, 5, 2, {digit}, 7.", "en") for digit in range(8)]
@@ -41,7 +41,7 @@ def ours(whisper, samples):
         sound = whisper.encode(samples)
     with timed("language", "onnxruntime"):
         transcriber = Transcriber(whisper, sound)
-    decoder, text = whisper.decoder(sound), whisper.openings["en"]
+    decoder, text = whisper.decoder(sound), whisper.prefixes["en"]
     with timed("ten tokens", "onnxruntime"):
         for _ in range(TOKENS):
             text += (int(decoder.after([text])[0][: whisper.end].argmax()),)
@@ -50,7 +50,7 @@ def ours(whisper, samples):
 
 
 def theirs(model, whisper, samples):
-    view, opening = ctranslate2.StorageView.from_array, list(whisper.openings["en"])
+    view, prefix = ctranslate2.StorageView.from_array, list(whisper.prefixes["en"])
     with timed("encode", "CTranslate2"):
         sound = model.encode(view(log_mel(samples, 80, FRAMES)[None]))
     with timed("language", "CTranslate2"):
@@ -58,11 +58,11 @@ def theirs(model, whisper, samples):
     with timed("ten tokens", "CTranslate2"):
         # It takes half of `max_length` as the number of new tokens.
         limits = {"max_length": 2 * TOKENS, "suppress_tokens": [whisper.end]}
-        model.generate(sound, [opening], beam_size=1, **limits)
+        model.generate(sound, [prefix], beam_size=1, **limits)
     with timed("eight rivals", "CTranslate2"):
         copies = np.repeat(np.array(sound), len(RIVALS), axis=0)
         texts = [list(whisper.tokens(f" {text}")) for text, _ in RIVALS]
-        model.align(view(copies), opening[:-1], texts, FRAMES)
+        model.align(view(copies), prefix[:-1], texts, FRAMES)
 
 
 def main(shared, converted):

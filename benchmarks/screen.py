@@ -18,13 +18,13 @@ from pathlib import Path
 import numpy as np
 
 from dialogauth import Authenticator, Utterance, enrol_from_script
-from dialogauth.answers.reading.spelling import spell_digits
+from dialogauth.answers.parsing.spelling import spell_digits
 from dialogauth.audio.files import to_flac
 from dialogauth.audio.utterance import RATE
 from dialogauth.domain.profile import Recording
-from dialogauth.service.administration import unlock
+from dialogauth.service.admin.users import unlock
 from dialogauth.service.home import Home
-from dialogauth.service.scripts import ScriptWriter
+from dialogauth.service.scripts.format import ScriptWriter
 from tests.spliced import cantonese
 from tests.support import SHARED
 from tests.terminal import ANSWERS, OWNER, enrol_owner, next_prompt, start

@@ -22,7 +22,7 @@ from dialogauth.store.sealing import new_key
 
 # As far as the first question. Unlocking then makes the same write as an acceptance.
 LOGIN = """
-from dialogauth.service.administration import unlock
+from dialogauth.service.admin.users import unlock
 from dialogauth.service.authenticator import Authenticator
 authenticator = Authenticator()
 authenticator.login("user 0")

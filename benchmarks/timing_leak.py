@@ -15,16 +15,16 @@ from time import perf_counter
 import numpy as np
 
 from dialogauth.answers.bank import load_bank
-from dialogauth.evaluation.answer_trials import CHALLENGE, Truth, read_trials
-from dialogauth.evaluation.trials import hear
-from dialogauth.service.hearing import load_listener
+from dialogauth.evaluation.answers.trials import CHALLENGE, Truth, read_trials
+from dialogauth.evaluation.trials import read_speech
 from dialogauth.service.home import Home
+from dialogauth.service.models.recogniser import load_checker
 
 CLIPS_OF_EACH_KIND, REPEATS = 12, 3
 
 
 def main(shared):
-    chance, listener, groups = random.Random(2), load_listener(Home()), defaultdict(list)
+    chance, checker, groups = random.Random(2), load_checker(Home()), defaultdict(list)
     for clip, trials in read_trials(shared / "corpus/dev/manifest.tsv", load_bank()).items():
         secrets = {t.truth: t.enrolled for t in trials if t.said.question != CHALLENGE}
         groups[clip.language, secrets[Truth.RIGHT].kind].append((clip, secrets))
@@ -32,12 +32,12 @@ def main(shared):
     for (language, kind), group in sorted(groups.items()):
         right, extra = [], []
         for clip, secrets in chance.sample(group, min(len(group), CLIPS_OF_EACH_KIND)):
-            if not (speech := hear(clip)):
+            if not (speech := read_speech(clip)):
                 continue
             times = defaultdict(list)
             for truth in chance.sample(list(secrets) * REPEATS, len(secrets) * REPEATS):
                 start = perf_counter()
-                listener.hear(speech, secrets[truth])
+                checker.read_speech(speech, secrets[truth])
                 times[truth].append(1000 * (perf_counter() - start))
             right.append(min(times.pop(Truth.RIGHT)))
             extra += [min(each) - right[-1] for each in times.values()]

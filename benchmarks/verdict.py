@@ -17,6 +17,7 @@ from pathlib import Path
 from benchmarks.peer import Peer
 from dialogauth import Ask, Authenticator, Home, read_audio
 from dialogauth.audio.quality import assess
+from dialogauth.domain.evidence import MATCH
 from dialogauth.domain.profile import Profile
 from dialogauth.service.profiles import secret_of
 from tests.support import dev_clips
@@ -50,8 +51,8 @@ def ours(authenticator, engine_name, clip, question_id):
     def judge():
         began = time.perf_counter()
         hearing = examiner.analyse(utterance, Ask(bank.question(question_id)))
-        examiner.ratio([hearing.voice])
-        return time.perf_counter() - began, hearing.verdict is True
+        examiner.llr([hearing.voice])
+        return time.perf_counter() - began, hearing.verdict == MATCH
 
     return judge
 

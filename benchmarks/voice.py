@@ -35,13 +35,13 @@ def answers(count):
     return [replace(speeches[0], samples=samples) for samples in sound]
 
 
-def as_scikit_learn(space, vector):
+def as_scikit_learn(model, vector):
     """The diagonal mixture whose means are shifted along a voiceprint's supervector."""
-    extractor = space.extractor
+    extractor = model.extractor
     colouring = np.linalg.inv(extractor.whiteners)
     shifts = (vector.reshape(len(colouring), 1, -1) @ colouring)[:, 0]
     mixture = GaussianMixture(len(colouring), covariance_type="diag")
-    mixture.weights_ = extractor.sounds.weights
+    mixture.weights_ = extractor.ubm.weights
     mixture.means_ = extractor.means + shifts / np.sqrt(mixture.weights_[:, None])
     mixture.precisions_cholesky_ = 1 / np.linalg.norm(colouring, axis=1)
     return mixture
@@ -57,10 +57,13 @@ def report(label, work, runs):
 def time_scoring(engine, runs):
     answer, *enrolment = answers(1 + ENROLMENT // ANSWER)
     voiceprint, peers = engine.enrol(enrolment), []
-    for space, claimed in zip(engine.background.spaces, voiceprint.vectors, strict=True):
-        vectors = [claimed, *(space.cohort.members * np.float32(space.cohort.step))]
-        frames = space.extractor.view.describe(audible_spectra(answer)).detail
-        peers += [(as_scikit_learn(space, vector), frames) for vector in vectors]
+    for name, model in engine.scorers["gmm"].background.views.items():
+        vectors = [
+            voiceprint.vectors[name],
+            *(model.cohort.members * np.float32(model.cohort.step)),
+        ]
+        frames = model.extractor.view.features(audible_spectra(answer)).speaker_features
+        peers += [(as_scikit_learn(model, vector), frames) for vector in vectors]
     ours = report(
         f"Ours: {ANSWER} s of samples to a ratio, {len(peers)} mixtures",
         lambda: engine.score([voiceprint], [engine.observe(answer)]),

@@ -25,8 +25,8 @@ from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.enrolment import Enrolment
 from dialogauth.service.home import Home
 from dialogauth.service.login import Login
-from dialogauth.service.replay import replay
-from dialogauth.service.scripted import enrol_from_script
+from dialogauth.service.scripts.enrol import enrol_from_script
+from dialogauth.service.scripts.replay import replay
 
 __all__ = [
     "Advice",

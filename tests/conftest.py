@@ -40,8 +40,8 @@ def models():
 @pytest.fixture(scope="session")
 def neural_models(models, shared, tmp_path_factory):
     """A model folder with the same recogniser, and the neural speaker model."""
-    from dialogauth.service.hearing import chosen_recogniser
     from dialogauth.service.home import Home
+    from dialogauth.service.models.recogniser import chosen_recogniser
 
     folder = tmp_path_factory.mktemp("neural")
     recogniser = chosen_recogniser(Home(folder / "home", models))

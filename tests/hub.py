@@ -6,7 +6,7 @@ from threading import Thread
 
 from huggingface_hub import snapshot_download
 
-from dialogauth.answers.hearing.conversion import CHECKPOINT_FILES
+from dialogauth.answers.asr.conversion import CHECKPOINT_FILES
 from tests.conftest import MODEL_CACHE
 
 

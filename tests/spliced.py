@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from dialogauth.answers.reading.sounds import jyutping
+from dialogauth.answers.parsing.phonetics import jyutping
 from dialogauth.audio.files import read_audio
 from dialogauth.audio.utterance import RATE, Utterance
 

@@ -20,9 +20,9 @@ from dialogauth.domain.errors import Locked
 from dialogauth.domain.profile import Profile, Recording, Secret
 from dialogauth.service.home import Home
 from dialogauth.store.audit import Selection, read_pages
+from dialogauth.store.databases.postgres import PostgresConnection
+from dialogauth.store.databases.sqlite import SqliteConnection
 from dialogauth.store.lockout import FREE_TRIES
-from dialogauth.store.postgres import PostgresConnection
-from dialogauth.store.sqlite import SqliteConnection
 
 PASSWORD = "only-for-this-test-server"
 ANSWERS = {"favourite-colour": "purple", "staff-id": "K7351902", "birthday": "1984-03-27"}
@@ -169,3 +169,7 @@ def store_clock(monkeypatch):
     for connection in (SqliteConnection, PostgresConnection):
         monkeypatch.setattr(connection, "now", lambda _: clock.now)
     return clock
+
+
+def update(store, profile, more_recordings=()):
+    store.revise(store.reservation(profile.user), lambda *_: profile, more_recordings)

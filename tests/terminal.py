@@ -10,7 +10,7 @@ import pyte
 
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.home import Home
-from dialogauth.service.scripted import enrol_from_script
+from dialogauth.service.scripts.enrol import enrol_from_script
 from tests.support import COMMAND, dev_clips
 
 OWNER = "fsja"

@@ -13,7 +13,7 @@ import pytest
 from dialogauth import Home, read_audio
 from dialogauth.cli.main import dialogauth
 from dialogauth.domain.settings import Settings
-from dialogauth.service.scripts import read_script
+from dialogauth.service.scripts.format import read_script
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -15,6 +15,7 @@ from synthetic_voices import RATE, speak
 from dialogauth import Authenticator, Utterance, read_audio
 from dialogauth.answers.expected import Expected
 from dialogauth.audio.quality import Speech, assess
+from dialogauth.domain.evidence import MATCH
 
 PROFILES = Path(__file__).parents[1] / "profiles"
 LABEL = "# A made-up person. Every recording is synthetic speech; see ../README.md.\n\n"
@@ -57,10 +58,10 @@ def record(path: Path, voice: str, text: str, expected: Expected | None = None) 
 
 def is_understood(utterance: Utterance, expected: Expected) -> bool:
     """Even when shifted a little, since other processors round differently."""
-    listener = AUTHENTICATOR.listener(fetch=True)
+    checker = AUTHENTICATOR.checker(fetch=True)
     shifted = (assess(Utterance(np.pad(utterance.samples, (by, 0)))) for by in (0, 90, 230))
     return all(
-        isinstance(speech, Speech) and listener.hear(speech, expected).verdict is True
+        isinstance(speech, Speech) and checker.hear(speech, expected).verdict == MATCH
         for speech in shifted
     )
 

@@ -18,7 +18,7 @@ from dialogauth.domain.profile import Secret
 from dialogauth.domain.questions import Kind, Language, Question
 
 if TYPE_CHECKING:
-    from dialogauth.answers.topic import Topic
+    from dialogauth.answers.terms import QuestionTerms
 
 _RULES_EDITION = 1
 """Raise it when the code changes what an answer is worth, so that stored shares are renewed."""
@@ -42,7 +42,7 @@ class Bank:
     ) -> None:
         self._entries = entries
         self._vocabularies = vocabularies
-        self._topics: dict[str, Topic] = {}
+        self._terms_by_id: dict[str, QuestionTerms] = {}
         self.questions: Mapping[str, Question] = {
             name: entry.question() for name, entry in entries.items()
         }
@@ -67,7 +67,7 @@ class Bank:
         """Read a typed answer. Raises `BadInput`, or `AmbiguousAnswer` for a date like 03/04."""
         from dialogauth.answers.kinds import expect
 
-        return expect(self._topic(question_id), enrolled)
+        return expect(self._terms(question_id), enrolled)
 
     def secret(self, question_id: str, typed: str) -> Secret:
         """A typed answer in the form that is stored. Raises as `expect` does."""
@@ -94,13 +94,13 @@ class Bank:
             dict(sorted(shares.items(), key=lambda item: -item[1])), entry.guessability
         )
 
-    def _topic(self, question_id: str) -> "Topic":
-        from dialogauth.answers.topic import Topic
+    def _terms(self, question_id: str) -> "QuestionTerms":
+        from dialogauth.answers.terms import QuestionTerms
 
-        if question_id not in self._topics:
+        if question_id not in self._terms_by_id:
             entry = self._entries[self.question(question_id).id]
-            self._topics[question_id] = Topic(entry, self._vocabulary(entry))
-        return self._topics[question_id]
+            self._terms_by_id[question_id] = QuestionTerms(entry, self._vocabulary(entry))
+        return self._terms_by_id[question_id]
 
     def _vocabulary(self, entry: QuestionEntry) -> VocabularyEntry | None:
         if entry.vocabulary is None:

@@ -86,7 +86,7 @@ class Expected(ABC, Generic[Value]):
     """The model-estimated share of people whose own answer would match this one."""
 
     def judge(self, heard: str) -> Verdict:
-        return self.parser.doubt(heard) or self.matches(heard)
+        return Verdict.of(right=self.matches(heard), doubt=self.parser.doubt(heard))
 
     def matches(self, heard: str) -> bool:
         """Whether the transcript's one claim is this answer."""

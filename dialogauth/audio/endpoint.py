@@ -3,8 +3,8 @@
 import numpy as np
 import soxr
 
-from dialogauth.audio.detector import WINDOW, SpeechDetector
 from dialogauth.audio.utterance import RATE, Samples, Utterance
+from dialogauth.audio.vad import WINDOW, VoiceActivityDetector
 from dialogauth.domain.evidence import Seconds
 
 _STEP: Seconds = WINDOW / RATE
@@ -22,13 +22,13 @@ _RECENT = 5
 """Blocks: about as far back as the detector lags."""
 
 
-class Take:
+class Endpointer:
     """One recording in progress, fed block by block at the device's own rate."""
 
     def __init__(self, rate: int, channels: int) -> None:
         self._rate, self._channels = rate, channels
         self._resampler = soxr.ResampleStream(rate, RATE, 1, quality="LQ")
-        self._detector = SpeechDetector()
+        self._detector = VoiceActivityDetector()
         self._blocks: list[Samples] = []
         self._energy = np.zeros(channels)
         self._frames = self._windows = self._run = 0

@@ -8,12 +8,12 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from dialogauth.audio.portaudio import BLOCKS_A_SECOND, HEADER
-from dialogauth.audio.sound_process import Launch, Reply, SoundProcess
+from dialogauth.audio.sound_process import ChildReply, Launch, SoundProcess
 from dialogauth.domain.evidence import Seconds
 from dialogauth.domain.sound import HIGHEST_RATE, LOWEST_RATE
 
 
-class Device(Reply):
+class Device(ChildReply):
     name: str
     rate: Annotated[int, msgspec.Meta(ge=LOWEST_RATE, le=HIGHEST_RATE)]
     channels: Annotated[int, msgspec.Meta(ge=1, le=2)]
@@ -56,7 +56,7 @@ class Microphone(SoundProcess):
         next(self.blocks(since=0))
 
 
-class _Names(Reply):
+class _Names(ChildReply):
     names: list[str]
 
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, TypeAlias
 if TYPE_CHECKING:
     import onnxruntime
 
-Session: TypeAlias = "onnxruntime.InferenceSession"
+OnnxSession: TypeAlias = "onnxruntime.InferenceSession"
 
 _FATAL_ONLY = 4
 
 
-def open_session(path: Path, threads: int = 1) -> Session:
+def open_session(path: Path, threads: int = 1) -> OnnxSession:
     # The import itself stores a device id and starts to report, so no later call can stop it.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime

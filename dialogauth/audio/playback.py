@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 import soxr
 
-from dialogauth.audio.sound_process import Reply, SoundProcess
+from dialogauth.audio.sound_process import ChildReply, SoundProcess
 from dialogauth.audio.utterance import RATE, Utterance
 
 _PEAK = 0.7
@@ -14,7 +14,7 @@ _SLACK = 3
 """Seconds past its length after which a playback counts as frozen."""
 
 
-class _Output(Reply):
+class _Output(ChildReply):
     rate: int
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from dialogauth.audio.detector import WINDOW, SpeechDetector
 from dialogauth.audio.utterance import RATE, Samples, Utterance
+from dialogauth.audio.vad import WINDOW, VoiceActivityDetector
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import Doubt, Seconds
 
@@ -51,7 +51,7 @@ def assess(utterance: Utterance) -> Speech | Unusable:
         return Unusable(Doubt.NO_SPEECH)
     gain = _WORKING_PEAK / peak
     sound = np.pad(utterance.samples * gain, (0, -len(utterance.samples) % WINDOW))
-    probabilities = SpeechDetector().feed(sound)
+    probabilities = VoiceActivityDetector().feed(sound)
     if np.sum(probabilities > _SURELY_SPEECH) < _FEWEST_WINDOWS:
         # Heavy clipping hides speech from the detector.
         return Unusable(Doubt.CLIPPED if utterance.clipped > _MOST_CLIPPED else Doubt.NO_SPEECH)

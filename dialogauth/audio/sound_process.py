@@ -22,11 +22,11 @@ _TO_ANSWER: Seconds = 2.5
 _LONGEST_REPLY = 65_536
 
 
-class Reply(msgspec.Struct, kw_only=True):
+class ChildReply(msgspec.Struct, kw_only=True):
     fault: Fault | None = None
 
 
-Expected = TypeVar("Expected", bound=Reply)
+Shape = TypeVar("Shape", bound=ChildReply)
 
 
 class SoundProcess:
@@ -48,13 +48,13 @@ class SoundProcess:
         with self._child:
             self._child.kill()
 
-    def _reply(self, shape: type[Expected]) -> Expected:
+    def _reply(self, shape: type[Shape]) -> Shape:
         self._read(1, _TO_START)
         line = b""
         while not line.endswith(b"\n") and len(line) < _LONGEST_REPLY:
             line += self._read(1)
         try:
-            if fault := msgspec.json.decode(line, type=Reply).fault:
+            if fault := msgspec.json.decode(line, type=ChildReply).fault:
                 raise SoundFault(fault)
             return msgspec.json.decode(line, type=shape)
         except msgspec.DecodeError:

@@ -1,14 +1,14 @@
 """What the administrator's commands share: plain columns, and asking before erasing."""
 
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 import click
 
+from dialogauth.domain.text import printable
+
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def confirm(question: str, yes: bool) -> None:
@@ -48,7 +48,7 @@ class Columns:
         click.echo("\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True)))
 
     def _padded(self, index: int, column: Sequence[str]) -> list[str]:
-        shown = {text: _CONTROLS.sub("?", text) for text in set(column)}
+        shown = {text: printable(text) for text in set(column)}
         widths = {text: _width(safe) for text, safe in shown.items()}
         self._widths += [0] * (index + 1 - len(self._widths))
         width = self._widths[index] = max(self._widths[index], *widths.values())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dialogauth.cli.options import PATH, json_option, notify, pass_home, print_json
-from dialogauth.domain.evidence import Doubt, Verdict, content_of
+from dialogauth.domain.evidence import Doubt, Verdict, unclear
 from dialogauth.domain.text import printable
 
 if TYPE_CHECKING:
@@ -38,8 +38,8 @@ def check_answer(
         verdict = expected.judge(heard or "")
     else:
         verdict, heard = _listen(home, audio, expected)
-    result = content_of(verdict)
-    doubt = verdict if isinstance(verdict, Doubt) else None
+    result = verdict.content
+    doubt = verdict.doubt
     if as_json:
         print_json({"result": result, "doubt": doubt, "heard": printable(heard or "")})
         return
@@ -80,12 +80,12 @@ def questions(home: "Home", banks: tuple[Path, ...], as_json: bool) -> None:
 def _listen(home: "Home", path: Path, expected: "Expected[Any]") -> tuple[Verdict, str]:
     from dialogauth.audio.files import read_audio
     from dialogauth.audio.quality import Unusable, assess
-    from dialogauth.service.hearing import load_listener
+    from dialogauth.service.models.recogniser import load_checker
 
     speech = assess(read_audio(path))
     if isinstance(speech, Unusable):
         fault = "is clipped" if speech.reason is Doubt.CLIPPED else "has no speech"
         notify(printable(f"{path} {fault}. Record it again."))
-        return speech.reason, ""
-    heard = load_listener(home).hear(speech, expected)
+        return unclear(speech.reason), ""
+    heard = load_checker(home).hear(speech, expected)
     return heard.verdict, heard.text

@@ -10,7 +10,7 @@ from dialogauth.cli.options import PATH, notify, pass_home
 from dialogauth.domain.errors import Unavailable
 
 if TYPE_CHECKING:
-    from dialogauth.service.backup import Contents, Restored
+    from dialogauth.service.admin.backup import Contents, Restored
     from dialogauth.service.home import Home
 
 
@@ -22,7 +22,7 @@ def backup(home: "Home", file: Path) -> None:
 
     Only the store's key opens it, and the key is not in it. Logins can go on meanwhile.
     """
-    from dialogauth.service.backup import back_up
+    from dialogauth.service.admin.backup import back_up
 
     contents = back_up(home, file)
     click.echo(f"Backed up {_describe(contents)} to {file}.")
@@ -48,7 +48,7 @@ def restore(home: "Home", file: Path, key: Path | None, replace: bool, check: bo
       dialogauth restore monday.backup --check
       dialogauth restore monday.backup --key old-store.key
     """
-    from dialogauth.service import backup as backups
+    from dialogauth.service.admin import backup as backups
 
     if check:
         click.echo(f"{file} is whole: {_describe(backups.check_backup(home, file, key))}.")

@@ -30,10 +30,10 @@ def doctor(home: "Home", choose: bool, microphone: str | None, plain: bool, as_j
       dialogauth doctor --choose
       dialogauth doctor --microphone "USB Headset"
     """
-    from dialogauth.service.doctor import examine
+    from dialogauth.service.admin.doctor import examine
     from dialogauth.service.microphone import match_microphone
     from dialogauth.ui.findings import draw_finding, word_finding
-    from dialogauth.ui.words import Words
+    from dialogauth.ui.messages import Messages
 
     if microphone is not None:
         home.change_settings(microphone=match_microphone(microphone))
@@ -42,15 +42,15 @@ def doctor(home: "Home", choose: bool, microphone: str | None, plain: bool, as_j
 
         return choose_and_try_microphone(home, plain=plain)
     try:
-        words = Words(home.settings.interface)
+        messages = Messages(home.settings.interface)
     except BadInput:
-        words = Words()  # The first check reports it.
+        messages = Messages()  # The first check reports it.
     report = []
-    for finding in examine(home, lambda: notify(words("doctor.speak"))):
-        message = word_finding(words, finding)
+    for finding in examine(home, lambda: notify(messages("doctor.speak"))):
+        message = word_finding(messages, finding)
         report.append({"check": finding.check, "state": finding.state, "message": message})
         if not as_json:
-            draw_finding(words, finding, plain=plain)
+            draw_finding(messages, finding, plain=plain)
     if as_json:
         print_json(report)
     sys.exit(any(entry["state"] == "failed" for entry in report))

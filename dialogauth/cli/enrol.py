@@ -50,16 +50,16 @@ def enrol(
         raise click.UsageError("--save records from the microphone, so leave out --script.")
 
     from dialogauth.service.authenticator import Authenticator
-    from dialogauth.service.scripted import enrol_from_script
-    from dialogauth.ui.words import Words
+    from dialogauth.service.scripts.enrol import enrol_from_script
+    from dialogauth.ui.messages import Messages
 
-    words = Words(home.settings.interface)
+    messages = Messages(home.settings.interface)
     codes = enrol_from_script(
         Authenticator(home), user, script, add=add, replace=replace, notify=notify
     )
-    click.echo(words("enrol.added" if add else "enrol.enrolled", user=user))
+    click.echo(messages("enrol.added" if add else "enrol.enrolled", user=user))
     if codes:
-        click.echo("\n  ".join([words("enrol.codes"), *codes]))
+        click.echo("\n  ".join([messages("enrol.codes"), *codes]))
     return None
 
 

@@ -54,8 +54,8 @@ def login(home: "Home", user: str | None, plain: bool, recovery: bool) -> None:
       dialogauth login -- ./open-vault --read-only
       dialogauth login mei --recovery
     """
+    from dialogauth.ui.messages import Messages
     from dialogauth.ui.terminal import log_in, recover
-    from dialogauth.ui.words import Words
 
     environment = dict(os.environ)  # The login changes its own.
     user = getpass.getuser() if user is None else user
@@ -66,7 +66,7 @@ def login(home: "Home", user: str | None, plain: bool, recovery: bool) -> None:
         accepted = False
     except (Locked, Unavailable) as error:
         if not recovery and getattr(error, "seconds", True):
-            error.args = (f"{error} {Words(home.settings.interface)('error.or-recover')}",)
+            error.args = (f"{error} {Messages(home.settings.interface)('error.or-recover')}",)
         raise
     command = click.get_current_context().meta.get(_GUARDED)
     if accepted and command:

@@ -11,7 +11,7 @@ from dialogauth.domain.errors import Unavailable
 
 if TYPE_CHECKING:
     from dialogauth.service.home import Home
-    from dialogauth.service.models import Model
+    from dialogauth.service.models.inventory import Model
 
 
 @click.group()
@@ -42,7 +42,7 @@ def fetch(home: "Home", source: Path | None) -> None:
       dialogauth models fetch
       dialogauth models fetch --from /media/stick/models
     """
-    from dialogauth.service.models import install_models, list_models
+    from dialogauth.service.models.inventory import install_models, list_models
 
     install_models(home, notify, source)
     _show(list_models(home, verify=False))
@@ -58,7 +58,7 @@ def list_(home: "Home", as_json: bool) -> None:
     Example:
       dialogauth models list --json
     """
-    from dialogauth.service.models import list_models
+    from dialogauth.service.models.inventory import list_models
 
     _show(list_models(home, verify=False), as_json=as_json)
 
@@ -73,7 +73,7 @@ def verify(home: "Home", as_json: bool) -> None:
     Example:
       dialogauth models verify
     """
-    from dialogauth.service.models import list_models
+    from dialogauth.service.models.inventory import list_models
 
     found = list_models(home, verify=True)
     _show(found, as_json=as_json)
@@ -98,7 +98,7 @@ def choose(home: "Home", recogniser: str | None, engine: str | None) -> None:
       dialogauth models choose --recogniser openai/whisper-base
       dialogauth models choose --engine gmm
     """
-    from dialogauth.service.hearing import choose_recogniser
+    from dialogauth.service.models.recogniser import choose_recogniser
 
     if recogniser is None and engine is None:
         raise click.UsageError("Give --recogniser NAME or --engine NAME.")

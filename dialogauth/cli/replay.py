@@ -10,7 +10,7 @@ from dialogauth.cli.options import PATH, json_option, notify, pass_home, print_j
 
 if TYPE_CHECKING:
     from dialogauth.service.home import Home
-    from dialogauth.service.replay import Played
+    from dialogauth.service.scripts.replay import Played
 
 
 @click.command()
@@ -28,8 +28,8 @@ def replay(home: "Home", file: Path, seed: int | None, as_json: bool) -> None:
     Example:
       dialogauth replay profiles/sam/owner.toml --seed 1
     """
-    from dialogauth.service import replay as replaying
     from dialogauth.service.authenticator import Authenticator
+    from dialogauth.service.scripts import replay as replaying
     from dialogauth.ui.trace import show_replay
 
     result = replaying.replay(Authenticator(home), file, seed)
@@ -55,7 +55,7 @@ def demo(home: "Home") -> None:
     Example:
       dialogauth demo
     """
-    from dialogauth.service.demo import scenes
+    from dialogauth.service.scripts.demo import scenes
     from dialogauth.ui.trace import show_heading, show_replay
 
     click.echo("The people are made up and their voices are synthetic. The scores are real.")
@@ -71,7 +71,6 @@ def demo(home: "Home") -> None:
 
 def _turn_json(played: "Played") -> dict[str, object]:
     from dialogauth.domain.decision import CHALLENGE, Rival
-    from dialogauth.domain.evidence import Doubt, content_of
     from dialogauth.domain.questions import Ask
 
     turn, prompt = played.turn, played.turn.prompt
@@ -81,10 +80,10 @@ def _turn_json(played: "Played") -> dict[str, object]:
         "why": turn.purpose,
         "audio": str(played.file),
         "heard": played.heard,
-        "content": content_of(turn.verdict),
-        "doubt": turn.verdict if isinstance(turn.verdict, Doubt) else None,
-        "voice": turn.ratios[Rival.INSIDER],
-        "rivals": turn.ratios,
+        "content": turn.verdict.content,
+        "doubt": turn.verdict.doubt,
+        "voice": turn.llrs[Rival.INSIDER],
+        "rivals": turn.llrs,
         "fused": turn.fused,
         "latency": played.latency,
     }

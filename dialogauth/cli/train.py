@@ -9,7 +9,7 @@ from dialogauth.cli.options import PATH, json_option, notify, pass_home, print_j
 from dialogauth.domain.errors import BadInput
 
 if TYPE_CHECKING:
-    from dialogauth.evaluation.dialog_report import DialogReport
+    from dialogauth.evaluation.dialog.report import DialogReport
     from dialogauth.evaluation.manifest import Clip
     from dialogauth.service.home import Home
 
@@ -43,17 +43,18 @@ def train(
       dialogauth train office/manifest.tsv --adopt
       dialogauth train corpus/background corpus/dev --into dialogauth/voice/shipped
     """
-    from dialogauth.evaluation.calibrating import require_speakers
     from dialogauth.evaluation.manifest import Role, read_manifest
+    from dialogauth.evaluation.training.calibration import require_speakers
 
-    clips = [clip for path in corpora for each in _manifests(path) for clip in read_manifest(each)]
+    manifests = [manifest for path in corpora for manifest in _manifests(path)]
+    clips = [clip for manifest in manifests for clip in read_manifest(manifest)]
     require_speakers(clips)
     if refit or adopt or not any(clip.role is Role.BACKGROUND for clip in clips):
         _refit(home, clips, adopt, as_json)
         return
-    from dialogauth.evaluation.training import rebuild
+    from dialogauth.evaluation.training.rebuild import rebuild
 
-    engines = rebuild(clips, home, into)
+    engines = rebuild(manifests, clips, home, into)
     if as_json:
         print_json({"folder": str(into), "engines": engines})
     else:
@@ -69,15 +70,15 @@ def _manifests(path: Path) -> list[Path]:
 
 
 def _refit(home: "Home", clips: "list[Clip]", adopt: bool, as_json: bool) -> None:
-    from dialogauth.evaluation.refitting import before_and_after, save_fit
-    from dialogauth.evaluation.trials import Bench
+    from dialogauth.evaluation.training.refit import before_and_after, save_fit
+    from dialogauth.evaluation.trials import PreparedCorpus
     from dialogauth.service.engines import open_engine
 
     engine = open_engine(home)
-    bench = Bench.prepare(clips, engine)
-    reports = before_and_after(bench, home)
+    corpus = PreparedCorpus.prepare(clips, engine)
+    reports = before_and_after(corpus, home)
     if adopt:
-        save_fit(bench, home.bank, home.calibration_file, home.weights_file)
+        save_fit(corpus, home.bank, home.calibration_file, home.weights_file)
     if as_json:
         figures = {name: report.as_json() for name, report in reports.items()}
         print_json({"engine": engine.name, **figures, "adopted": adopt})
@@ -94,9 +95,9 @@ def _show(reports: "dict[str, DialogReport]", title: str) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from dialogauth.evaluation.actors import OWNER
+    from dialogauth.evaluation.dialog.simulated_speakers import OWNER
+    from dialogauth.evaluation.formatting import percent, with_interval
     from dialogauth.evaluation.manifest import ALL
-    from dialogauth.evaluation.voice_report import percent, with_interval
 
     columns = [report.sets[ALL] for report in reports.values()]
     table = Table("", *(name.capitalize() for name in reports), title=title, box=None)

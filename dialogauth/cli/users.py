@@ -40,7 +40,7 @@ def list_users(home: "Home", as_json: bool) -> None:
     """List everyone, with their status."""
     import msgspec
 
-    from dialogauth.service import administration
+    from dialogauth.service.admin import users as administration
 
     summaries = administration.list_users(home)
     if as_json:
@@ -61,7 +61,7 @@ def show(home: "Home", user: str, as_json: bool) -> None:
     """Check USER's records, and show all but their answers."""
     import msgspec
 
-    from dialogauth.service.administration import describe
+    from dialogauth.service.admin.users import describe
 
     details = describe(home, user)
     if as_json:
@@ -76,7 +76,7 @@ def show(home: "Home", user: str, as_json: bool) -> None:
 @pass_home
 def disable(home: "Home", user: str) -> None:
     """Refuse USER's logins and recovery codes, even a login under way."""
-    from dialogauth.service.administration import set_disabled
+    from dialogauth.service.admin.users import set_disabled
 
     set_disabled(home, user, True)
     click.echo(f"Disabled {user!r}.")
@@ -87,7 +87,7 @@ def disable(home: "Home", user: str) -> None:
 @pass_home
 def enable(home: "Home", user: str) -> None:
     """Let a disabled USER log in again."""
-    from dialogauth.service.administration import set_disabled
+    from dialogauth.service.admin.users import set_disabled
 
     set_disabled(home, user, False)
     click.echo(f"Enabled {user!r}.")
@@ -98,7 +98,7 @@ def enable(home: "Home", user: str) -> None:
 @pass_home
 def unlock(home: "Home", user: str) -> None:
     """Clear USER's failures, wait and pinned questions."""
-    from dialogauth.service import administration
+    from dialogauth.service.admin import users as administration
 
     administration.unlock(home, user)
     click.echo(f"Unlocked {user!r}.")
@@ -109,7 +109,7 @@ def unlock(home: "Home", user: str) -> None:
 @pass_home
 def codes(home: "Home", user: str) -> None:
     """Give USER new recovery codes, and cancel the old ones."""
-    from dialogauth.service.administration import issue_codes
+    from dialogauth.service.admin.users import issue_codes
 
     issued = issue_codes(home, user)
     notify("Each code works once. Keep them safe: they cannot be shown again.")
@@ -125,7 +125,8 @@ def rebuild(home: "Home", names: tuple[str, ...], everyone: bool) -> None:
     if everyone == bool(names):
         raise BadInput("Name the users to rebuild, or give --all.")
     from dialogauth.domain.progress import track
-    from dialogauth.service import administration, profiles
+    from dialogauth.service import profiles
+    from dialogauth.service.admin import users as administration
 
     listed = administration.list_users(home) if everyone else []
     chosen = [*names, *(summary.user for summary in listed if summary.status != "unfinished")]
@@ -154,7 +155,7 @@ def rebuild(home: "Home", names: tuple[str, ...], everyone: bool) -> None:
 @pass_home
 def export(home: "Home", user: str, file: Path, passphrase_file: Path | None) -> None:
     """Write USER to a new FILE under a passphrase, for another store."""
-    from dialogauth.service.backup import export_user
+    from dialogauth.service.admin.backup import export_user
 
     home.store.profile(user)  # A mistyped name is reported before the passphrase is asked for.
     export_user(home, user, file, _passphrase(passphrase_file, twice=True))
@@ -171,7 +172,7 @@ def import_(
     home: "Home", file: Path, passphrase_file: Path | None, user: str | None, replace: bool
 ) -> None:
     """Add the user in a FILE that `users export` wrote."""
-    from dialogauth.service.backup import import_user
+    from dialogauth.service.admin.backup import import_user
 
     passphrase = _passphrase(passphrase_file, twice=False)
     imported = import_user(home, file, passphrase, replace=replace, expected=user)
@@ -186,7 +187,7 @@ def import_(
 @pass_home
 def delete(home: "Home", user: str, unfinished: bool, yes: bool) -> None:
     """Erase USER's answers, voiceprint, recordings and codes."""
-    from dialogauth.service import administration
+    from dialogauth.service.admin import users as administration
 
     what = f"the unfinished enrolment of {user!r}" if unfinished else repr(user)
     confirm(f"Erase {what} for good?", yes)
@@ -202,7 +203,7 @@ def delete(home: "Home", user: str, unfinished: bool, yes: bool) -> None:
 @pass_home
 def scrub(home: "Home", pause_logins: bool) -> None:
     """Take erased data out of PostgreSQL's files, where that had to wait."""
-    from dialogauth.service import administration
+    from dialogauth.service.admin import users as administration
 
     if remnants := administration.scrub(home, pause_logins=pause_logins):
         raise Unavailable(" ".join(map(str, remnants)))

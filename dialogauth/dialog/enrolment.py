@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import count
 from math import ceil
 
-from dialogauth.dialog.ratios import could_pass, weigh
+from dialogauth.dialog.fusion import could_pass, rate_question
 from dialogauth.domain.decision import Policy
 from dialogauth.domain.enrolment import (
     AskConsent,
@@ -148,11 +148,11 @@ class EnrolmentDialog:
     def _untyped_answer(self) -> Iterator[TypeAnswer]:
         secrets = self.gathered.secrets
         open_ = [self._questions[id] for id in self.gathered.queue if id not in secrets]
-        topics = [
-            weigh(self._questions[id], secret.guessability, self._policy)
+        rated = [
+            rate_question(self._questions[id], secret.guessability, self._policy)
             for id, secret in secrets.items()
         ]
-        if open_ and (len(secrets) < WANTED_QUESTIONS or not could_pass(topics, self._policy)):
+        if open_ and (len(secrets) < WANTED_QUESTIONS or not could_pass(rated, self._policy)):
             wanted = max(WANTED_QUESTIONS, len(secrets) + 1)
             yield TypeAnswer(open_[0], tuple(open_[1:]), len(secrets), wanted)
 

@@ -3,18 +3,27 @@
 from collections.abc import Sequence
 from random import Random, SystemRandom
 
-from dialogauth.dialog.ordering import next_topic
-from dialogauth.dialog.ratios import (
+from dialogauth.dialog.fusion import (
     MOST_ANSWERS,
-    Topic,
+    RatedQuestion,
     best_knowledge,
     fuse,
     knowledge_needed,
-    rival_ratios,
+    rival_llrs,
     shortfall,
 )
+from dialogauth.dialog.ordering import next_question
 from dialogauth.domain.decision import Ending, Policy, Purpose, Rival, Turn
-from dialogauth.domain.evidence import Doubt, Evidence, LogRatio, Outcome, VoiceEvidence
+from dialogauth.domain.evidence import (
+    LLR,
+    MATCH,
+    MISMATCH,
+    Doubt,
+    Evidence,
+    Outcome,
+    VoiceEvidence,
+    unclear,
+)
 from dialogauth.domain.questions import Ask, Challenge, Prompt
 from dialogauth.domain.settings import Order
 
@@ -37,14 +46,14 @@ class Repertoire:
 class LoginDialog:
     def __init__(
         self,
-        topics: Sequence[Topic],
+        questions: Sequence[RatedQuestion],
         policy: Policy,
         order: Order = Order.ADAPTIVE,
         pinned: Sequence[str] = (),
         repertoire: Repertoire | None = None,
         random: Random | None = None,
     ) -> None:
-        self._topics = {topic.question.id: topic for topic in topics}
+        self._questions = {rated.question.id: rated for rated in questions}
         self.policy = policy
         self._order = order
         self._repertoire = repertoire or Repertoire()
@@ -52,7 +61,7 @@ class LoginDialog:
         self._voice = VoiceEvidence(0.0)
         self._answers: dict[str, bool] = {}
         self._challenges: list[bool] = []
-        self._doom: Ending | None = None
+        self._certain_rejection: Ending | None = None
         self.turns: list[Turn] = []
         self.ending: Ending | None = None
         self.prompt: Prompt | None = None
@@ -65,31 +74,31 @@ class LoginDialog:
     @property
     def doubt(self) -> Doubt | None:
         """Why the last answer could not be judged."""
-        verdict = self.turns[-1].verdict if self.turns else None
-        return verdict if isinstance(verdict, Doubt) else None
+        return self.turns[-1].verdict.doubt if self.turns else None
 
     def pin(self, question_ids: Sequence[str]) -> None:
         """Ask these before any other profile question, and choose the prompt afresh."""
         self._pinned = question_ids
         self._choose()
 
-    def take(self, evidence: Evidence) -> None:
+    def update(self, evidence: Evidence) -> None:
         prompt, verdict = self.prompt, evidence.verdict
         if prompt is None:
             raise RuntimeError("The login is over.")
         if evidence.voice is not None:
             self._voice = evidence.voice
-        elif not isinstance(verdict, Doubt):
-            verdict = Doubt.NO_SPEECH
+        elif not verdict.doubt:
+            verdict = unclear(Doubt.NO_SPEECH)
         if evidence.literal_match and self._voice_passed():
-            verdict = True
-        match prompt, verdict:
-            case Challenge(), bool(right):
+            verdict = MATCH
+        right = verdict == MATCH
+        match prompt, verdict.doubt:
+            case Challenge(), None:
                 self._challenges.append(right)
-            case Ask(question), bool(right):
+            case Ask(question), None:
                 self._answers[question.id] = right and self._answers.get(question.id, True)
-        ratios = self._ratios(self._knowledge())
-        self.turns.append(Turn(prompt, self._purpose, verdict, ratios, fuse(ratios, self.policy)))
+        llrs = self._llrs(self._knowledge())
+        self.turns.append(Turn(prompt, self._purpose, verdict, llrs, fuse(llrs, self.policy)))
         self.ending = self._decide(self.turns[-1])
         self._choose()
 
@@ -98,21 +107,25 @@ class LoginDialog:
 
     def _decide(self, turn: Turn) -> Ending | None:
         policy, verdicts = self.policy, [turn.verdict for turn in self.turns]
-        if sum(isinstance(verdict, Doubt) for verdict in verdicts) > MOST_DOUBTS:
+        if sum(verdict.doubt is not None for verdict in verdicts) > MOST_DOUBTS:
             return Ending.TOO_UNCLEAR
-        self._doom = self._doom or self._find_doom(turn, verdicts.count(False))
+        self._certain_rejection = self._certain_rejection or self._reason_to_reject(
+            turn, verdicts.count(MISMATCH)
+        )
         complete = any(self._answers.values()) and any(self._challenges)
-        if complete and not self._doom and turn.fused >= policy.accept_at:
+        if complete and not self._certain_rejection and turn.fused >= policy.accept_at:
             return Ending.CONVINCED
         # Unweighted, since a weight only sets how much it takes to be accepted.
-        if min(turn.ratios[Rival.INSIDER], turn.ratios[Rival.REPLAYER]) <= policy.reject_at:
+        if min(turn.llrs[Rival.INSIDER], turn.llrs[Rival.REPLAYER]) <= policy.reject_at:
             return Ending.NOT_THE_OWNER
-        # Wrong answers doom a login at once, but it shows that only to the right voice.
-        if self._doom and (self._voice_passed() or self._challenges.count(False) > MOST_WRONG):
-            return self._doom
-        return None if self._answers_left() else self._doom or Ending.STILL_UNSURE
+        # Wrong answers settle the outcome at once, but only the right voice sees an early end.
+        if self._certain_rejection and (
+            self._voice_passed() or self._challenges.count(False) > MOST_WRONG
+        ):
+            return self._certain_rejection
+        return None if self._answers_left() else self._certain_rejection or Ending.STILL_UNSURE
 
-    def _find_doom(self, turn: Turn, wrong: int) -> Ending | None:
+    def _reason_to_reject(self, turn: Turn, wrong: int) -> Ending | None:
         if wrong > MOST_WRONG:
             return Ending.WRONG_ANSWERS
         if turn.fused <= self.policy.reject_at:
@@ -149,8 +162,8 @@ class LoginDialog:
         if not self._challenges:
             return Purpose.FRESHNESS
         knowledge = self._apparent_knowledge()
-        ratios = self._ratios(knowledge)
-        short = {rival: shortfall(rival, ratios[rival], self.policy) for rival in Rival}
+        llrs = self._llrs(knowledge)
+        short = {rival: shortfall(rival, llrs[rival], self.policy) for rival in Rival}
         spare = best_knowledge(self._unasked(), self._answers_left() - 1)
         strongest = max(short, key=short.__getitem__)
         if strongest is Rival.SOUND_ALIKE or short[Rival.SOUND_ALIKE] > spare:
@@ -165,42 +178,44 @@ class LoginDialog:
 
     def _question(self) -> Ask | None:
         can_ask = self._repertoire.can_ask
-        unasked = [topic for topic in self._unasked() if can_ask(topic.question.id)]
+        unasked = [rated for rated in self._unasked() if can_ask(rated.question.id)]
         last = self.turns[-1].prompt if self.turns else None
         again = [last.question.id] if self.doubt and isinstance(last, Ask) else []
-        by_id = {topic.question.id: topic for topic in unasked}
-        topic = next((by_id[id] for id in (*again, *self._pinned) if id in by_id), None)
-        if topic is None and unasked:
-            topic = next_topic(
+        by_id = {rated.question.id: rated for rated in unasked}
+        rated = next((by_id[id] for id in (*again, *self._pinned) if id in by_id), None)
+        if rated is None and unasked:
+            rated = next_question(
                 unasked,
-                self._topics[next(reversed(self._answers))] if self._answers else None,
+                self._questions[next(reversed(self._answers))] if self._answers else None,
                 knowledge_needed(self._apparent_knowledge(), self.policy),
                 self._answers_left() - (not self._challenges),
                 self._order,
                 self._random,
             )
         # A question put twice shows no more knowledge, but it does show more voice.
-        topic = topic or next((self._topics[id] for id in self._answers if can_ask(id)), None)
-        return Ask(topic.question, at_length=not self._voice_passed()) if topic else None
+        rated = rated or next((self._questions[id] for id in self._answers if can_ask(id)), None)
+        return Ask(rated.question, at_length=not self._voice_passed()) if rated else None
 
-    def _unasked(self) -> list[Topic]:
-        return [topic for id, topic in self._topics.items() if id not in self._answers]
+    def _unasked(self) -> list[RatedQuestion]:
+        return [rated for id, rated in self._questions.items() if id not in self._answers]
 
     def _answers_left(self) -> int:
-        return MOST_ANSWERS - sum(isinstance(turn.verdict, bool) for turn in self.turns)
+        return MOST_ANSWERS - sum(turn.verdict.doubt is None for turn in self.turns)
 
-    def _ratios(self, knowledge: LogRatio) -> dict[Rival, LogRatio]:
-        return rival_ratios(self._voice, knowledge, self._challenges, self.policy)
+    def _llrs(self, knowledge: LLR) -> dict[Rival, LLR]:
+        return rival_llrs(self._voice, knowledge, self._challenges, self.policy)
 
     def _voice_passed(self) -> bool:
-        return shortfall(Rival.INSIDER, self._ratios(0)[Rival.INSIDER], self.policy) <= 0
+        return shortfall(Rival.INSIDER, self._llrs(0)[Rival.INSIDER], self.policy) <= 0
 
-    def _knowledge(self) -> LogRatio:
-        topics = self._topics
-        return sum(topics[id].right if ok else topics[id].wrong for id, ok in self._answers.items())
+    def _knowledge(self) -> LLR:
+        questions = self._questions
+        return sum(
+            questions[id].right if ok else questions[id].wrong for id, ok in self._answers.items()
+        )
 
-    def _apparent_knowledge(self) -> LogRatio:
+    def _apparent_knowledge(self) -> LLR:
         """Until the voice has passed, the dialog steers as if every answer were right."""
         if self._voice_passed():
             return self._knowledge()
-        return sum(self._topics[id].right for id in self._answers)
+        return sum(self._questions[id].right for id in self._answers)

@@ -3,38 +3,38 @@
 from collections.abc import Sequence
 from random import Random
 
-from dialogauth.dialog.ratios import Topic, best_knowledge
-from dialogauth.domain.evidence import LogRatio
+from dialogauth.dialog.fusion import RatedQuestion, best_knowledge
+from dialogauth.domain.evidence import LLR
 from dialogauth.domain.settings import Order
 
-_NEARLY_AS_HARD: LogRatio = 0.7
+_NEARLY_AS_HARD: LLR = 0.7
 
 
-def next_topic(
-    unasked: Sequence[Topic],
-    last: Topic | None,
-    needed: LogRatio,
+def next_question(
+    unasked: Sequence[RatedQuestion],
+    last: RatedQuestion | None,
+    needed: LLR,
     answers_left: int,
     order: Order,
     random: Random,
-) -> Topic:
+) -> RatedQuestion:
     """Follow the order, but pass over a question so easy that it would doom the owner."""
-    viable = [topic for topic in unasked if _reach(topic, unasked, answers_left) >= needed]
-    topics = viable or unasked
+    viable = [rated for rated in unasked if _reach(rated, unasked, answers_left) >= needed]
+    questions = viable or unasked
     match order:
         case Order.FIXED:
-            return topics[0]
+            return questions[0]
         case Order.RANDOM:
-            return random.choice(topics)
+            return random.choice(questions)
         case Order.PATH:
-            by_id = {topic.question.id: topic for topic in topics}
+            by_id = {rated.question.id: rated for rated in questions}
             onward = (by_id[id] for id in (last.question.follow_ups if last else ()) if id in by_id)
-            return next(onward, None) or random.choice(topics)
+            return next(onward, None) or random.choice(questions)
         case Order.ADAPTIVE:
-            enough = min(needed, max(topic.right for topic in topics) - _NEARLY_AS_HARD)
-            return random.choice([topic for topic in topics if topic.right >= enough])
+            enough = min(needed, max(rated.right for rated in questions) - _NEARLY_AS_HARD)
+            return random.choice([rated for rated in questions if rated.right >= enough])
 
 
-def _reach(first: Topic, topics: Sequence[Topic], answers: int) -> LogRatio:
-    rest = (topic for topic in topics if topic is not first)
+def _reach(first: RatedQuestion, questions: Sequence[RatedQuestion], answers: int) -> LLR:
+    rest = (rated for rated in questions if rated is not first)
     return first.right + best_knowledge(rest, answers - 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from math import log
 
-from dialogauth.domain.evidence import LogRatio, Outcome, Probability, Verdict
+from dialogauth.domain.evidence import LLR, Outcome, Probability, Verdict
 from dialogauth.domain.questions import Prompt
 from dialogauth.domain.settings import Level
 
@@ -44,15 +44,15 @@ class CheckRates:
 @dataclass(frozen=True)
 class Policy:
     weights: Mapping[Rival, float]
-    accept_at: LogRatio
-    reject_at: LogRatio
-    voice_cap: LogRatio
+    accept_at: LLR
+    reject_at: LLR
+    voice_cap: LLR
     """The largest voice ratio, either way, that the calibration's trials support."""
     checks: Mapping[str, CheckRates]
     """By kind of question, and for `CHALLENGE`."""
 
     @property
-    def voice_threshold(self) -> LogRatio:
+    def voice_threshold(self) -> LLR:
         """The voice's ratio at which the insider alone no longer stands in the way."""
         return self.accept_at + log(self.weights[Rival.INSIDER])
 
@@ -96,5 +96,5 @@ class Turn:
     prompt: Prompt
     purpose: Purpose
     verdict: Verdict
-    ratios: Mapping[Rival, LogRatio]
-    fused: LogRatio
+    llrs: Mapping[Rival, LLR]
+    fused: LLR

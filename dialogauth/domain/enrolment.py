@@ -53,6 +53,7 @@ class Advice(StrEnum):
 
     NO_SPEECH = "no-speech"
     CLIPPED = "clipped"
+    DROPOUT = "dropout"
     QUIET = "quiet"
     NOISY = "noisy"
     NOT_RECOGNISED = "not-recognised"

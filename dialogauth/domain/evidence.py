@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NoReturn
 
 Seconds = float
 Probability = float
-LogRatio = float
+LLR = float
 """A natural-log likelihood ratio: above zero favours the owner."""
 
 
@@ -27,23 +28,36 @@ class Doubt(StrEnum):
     INCOMPLETE = "incomplete"
 
 
-Verdict = Doubt | bool
-"""Whether the answer was right, or the reason why that cannot be told."""
+@dataclass(frozen=True)
+class Verdict:
+    """Whether an answer was right or wrong, or why that cannot be told."""
+
+    content: Content
+    doubt: Doubt | None = None
+
+    @classmethod
+    def of(cls, *, right: bool, doubt: Doubt | None = None) -> "Verdict":
+        """A doubt overrules."""
+        return unclear(doubt) if doubt else MATCH if right else MISMATCH
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("A verdict has three values. Compare it with MATCH.")
 
 
-def content_of(verdict: Verdict) -> Content:
-    if isinstance(verdict, Doubt):
-        return Content.UNCLEAR
-    return Content.MATCH if verdict else Content.MISMATCH
+MATCH, MISMATCH = Verdict(Content.MATCH), Verdict(Content.MISMATCH)
+
+
+def unclear(doubt: Doubt) -> Verdict:
+    return Verdict(Content.UNCLEAR, doubt)
 
 
 @dataclass(frozen=True)
 class VoiceEvidence:
-    """Calibrated ratios. Answers of one sitting are correlated, so they are pooled, not added."""
+    """Calibrated LLRs. Answers of one sitting are correlated, so they are pooled, not added."""
 
-    pooled: LogRatio
+    pooled: LLR
     """Over every answer so far, this one included."""
-    challenges: LogRatio = 0.0
+    challenges: LLR = 0.0
     """Over the challenges so far and nothing else."""
 
 

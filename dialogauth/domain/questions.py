@@ -7,6 +7,13 @@ from typing import Literal
 
 Language = Literal["en", "yue"]
 LANGUAGES: tuple[Language, ...] = ("en", "yue")
+_LANGUAGE_NAMES = {"english": "en", "cantonese": "yue", "zh": "yue", "zh-hk": "yue"}
+
+
+def language_tag(typed: str) -> str:
+    """The usual tag of a language, however it was written."""
+    name = typed.strip().casefold()
+    return _LANGUAGE_NAMES.get(name, name)
 
 
 class Kind(StrEnum):

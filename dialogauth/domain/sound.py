@@ -32,7 +32,7 @@ class Activity(StrEnum):
     """Waiting for the key that starts a recording."""
     LISTENING = "listening"
     MUTED = "muted"
-    HEARING = "hearing"
+    SPEECH = "speech"
     CHECKING = "checking"
     PLAYING = "playing"
 

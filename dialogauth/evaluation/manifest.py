@@ -1,13 +1,14 @@
 """Manifests: who speaks in each recording, and what it is for."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import TypeVar
 
-from dialogauth.domain.questions import Language
+from dialogauth.domain.questions import language_tag
+from dialogauth.evaluation.reference_corpus import unpooled_sets
 from dialogauth.evaluation.tables import Row, read_table
 
 Value = TypeVar("Value")
@@ -27,13 +28,7 @@ _ROLES = {role.value: role for role in Role} | dict.fromkeys(
     ("enroll", "enrolment", "enrollment"), Role.ENROL
 )
 _GENDERS = {"": "", "m": "m", "male": "m", "f": "f", "female": "f"}
-_LANGUAGES: dict[str, Language | None] = {
-    "": None,
-    "en": "en",
-    "english": "en",
-    "yue": "yue",
-    "cantonese": "yue",
-}
+_POOLED = {"": True, "yes": True, "no": False}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +43,10 @@ class Clip:
     set: str = ALL
     gender: str = ""
     session: str = ""
-    language: Language | None = None
+    language: str = ""
     text: str = ""
+    pooled: bool = True
+    """Whether its set counts towards `all`."""
 
 
 def read_manifest(path: Path) -> list[Clip]:
@@ -57,7 +54,15 @@ def read_manifest(path: Path) -> list[Clip]:
     for column in ("set", "speaker", "session"):
         _spell_one_way(rows, column)
     genders = _genders(rows)
-    return [_clip(row, genders.get(row["speaker"], "")) for row in rows]
+    apart = unpooled_sets({row["set"] for row in rows}) if "pooled" not in rows[0].cells else set()
+    apart |= {row["set"] for row in rows if not _one_of(_POOLED, row, "pooled", "yes or no")}
+    return [_clip(row, genders.get(row["speaker"], ""), row["set"] not in apart) for row in rows]
+
+
+def pooled_sets(clips: Iterable[Clip]) -> set[str]:
+    """The sets that `all` pools. If these clips have none such, it pools them all."""
+    sets = {clip.set: clip.pooled for clip in clips}
+    return {name for name, pooled in sets.items() if pooled} or set(sets)
 
 
 def in_languages(clips: Sequence[Clip], enrol: str | None, test: str | None) -> list[Clip]:
@@ -80,7 +85,7 @@ def _spell_one_way(rows: list[Row], column: str) -> None:
         row.cells[column] = first
 
 
-def _clip(row: Row, gender: str) -> Clip:
+def _clip(row: Row, gender: str, pooled: bool) -> Clip:
     for column in MANIFEST_COLUMNS:
         if not row[column]:
             raise row.error(f"the {column} is empty. Fill it in, or delete the row.")
@@ -92,8 +97,9 @@ def _clip(row: Row, gender: str) -> Clip:
         set=row["set"] or ALL,
         gender=gender,
         session=row["session"],
-        language=_one_of(_LANGUAGES, row, "language", "en, yue or nothing"),
+        language=language_tag(row["language"]),
         text=row["text"],
+        pooled=pooled,
     )
 
 

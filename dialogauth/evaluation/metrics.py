@@ -135,8 +135,8 @@ def _least_cost(misses: Floats, false_accepts: Floats) -> Floats:
     return np.asarray(np.min(misses + false_accepts * (1 - OWNER_PRIOR) / OWNER_PRIOR, axis=-1))
 
 
-def _bits(log_ratios: Floats) -> Floats:
-    return np.asarray(np.logaddexp(0, -log_ratios) / np.log(2))
+def _bits(llrs: Floats) -> Floats:
+    return np.asarray(np.logaddexp(0, -llrs) / np.log(2))
 
 
 def _resampled_sums(columns: sparse.csr_array, speakers: ArrayLike, claimed: ArrayLike) -> Floats:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,19 +12,19 @@ from dialogauth.audio.files import read_audio
 from dialogauth.audio.quality import Speech, assess
 from dialogauth.audio.utterance import Utterance
 from dialogauth.domain.errors import BadInput
-from dialogauth.evaluation.manifest import ALL, Clip, Role
-from dialogauth.evaluation.metrics import Flags, Floats
+from dialogauth.evaluation.manifest import ALL, Clip, Role, pooled_sets
+from dialogauth.evaluation.metrics import Estimate, Flags, Floats, eer, mean_estimate
 from dialogauth.evaluation.parallel import on_all_cores
-from dialogauth.voice.scorer import Model, Observation, Scorer
+from dialogauth.voice.engine import Engine, Observation, Voiceprint
 
 ANSWER_COUNTS = (1, 3, 5)
-_POOLED_SETS = {"sessions", "accented", "numbers", "cantonese"}
-_CORPUS_SETS = _POOLED_SETS | {"digits", "words"}
 
-Hear = Callable[[Clip], Speech | None]
+SpeechReader = Callable[[Clip], Speech | None]
 
 
-def hear(clip: Clip, alter: Callable[[Clip, Utterance], Utterance] | None = None) -> Speech | None:
+def read_speech(
+    clip: Clip, alter: Callable[[Clip, Utterance], Utterance] | None = None
+) -> Speech | None:
     """Give a clip's speech, if it has any to use. `alter` applies a test condition first."""
     utterance = read_audio(clip.path)
     speech = assess(alter(clip, utterance) if alter else utterance)
@@ -37,13 +37,6 @@ def by_speaker(clips: Iterable[Clip], role: Role) -> dict[str, list[Clip]]:
         if clip.role is role:
             grouped[clip.speaker].append(clip)
     return dict(grouped)
-
-
-def pooled_sets(names: Iterable[str]) -> set[str]:
-    """The sets that `all` pools: four of the corpus's, or every one of another manifest's."""
-    present = set(names)
-    ours = all(name.casefold() in _CORPUS_SETS for name in present)
-    return {name for name in present if ours and name.casefold() in _POOLED_SETS} or present
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +55,12 @@ class Run:
         return self.clips[0].set
 
 
-def sittings(clips: Sequence[Clip]) -> list[Run]:
+def pooled_runs(runs: Iterable[Run]) -> set[str]:
+    """The sets among these runs that `all` pools."""
+    return pooled_sets(run.clips[0] for run in runs)
+
+
+def sessions_of(clips: Sequence[Clip]) -> list[Run]:
     """Give each speaker's whole test session, with the enrolled people of its set and gender."""
     enrolled = by_speaker(clips, Role.ENROL)
     peers: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
@@ -82,15 +80,15 @@ def sittings(clips: Sequence[Clip]) -> list[Run]:
 
 def runs(clips: Sequence[Clip], answers: int) -> list[Run]:
     return [
-        Run(sitting.clips[first : first + answers], sitting.claimed)
-        for sitting in sittings(clips)
-        for first in range(len(sitting.clips) - answers + 1)
+        Run(session.clips[first : first + answers], session.claimed)
+        for session in sessions_of(clips)
+        for first in range(len(session.clips) - answers + 1)
     ]
 
 
 def has_trials(clips: Sequence[Clip]) -> bool:
     """Whether anyone is claimed both by their own tests and by someone else's."""
-    claims = [(run.set, run.speaker, run.claimed) for run in sittings(clips)]
+    claims = [(run.set, run.speaker, run.claimed) for run in sessions_of(clips)]
     owners = {(name, speaker) for name, speaker, claimed in claims if speaker in claimed}
     return any(
         (name, other) in owners and other != speaker
@@ -164,7 +162,7 @@ class Trials:
     def by_set(self, pooled: set[str] | None = None) -> dict[str, Self]:
         """Split into each set and `all`, leaving out any where no owner meets an impostor."""
         names = dict.fromkeys(run.set for run in self.runs)
-        groups = {name: {name} for name in names} | {ALL: pooled or pooled_sets(names)}
+        groups = {name: {name} for name in names} | {ALL: pooled or pooled_runs(self.runs)}
         parts = {
             name: self.where(np.array([run.set in sets for run in self.runs], bool)[self.run])
             for name, sets in groups.items()
@@ -175,59 +173,79 @@ class Trials:
         return bool(np.isin(self.claimed[self.target], self.claimed[~self.target]).any())
 
 
+def speaker_eer(trials: Trials) -> Estimate:
+    """The thesis's measure: the mean over speakers, each with a threshold of their own."""
+    order = np.argsort(trials.claimed)
+    starts = np.flatnonzero(np.diff(trials.claimed[order])) + 1
+    scores, targets = np.split(trials.score[order], starts), np.split(trials.target[order], starts)
+    rates = [
+        eer(score[target], score[~target])
+        for score, target in zip(scores, targets, strict=True)
+        if target.any() and not target.all()
+    ]
+    return mean_estimate(rates, np.arange(len(rates)))
+
+
 def enrol_speakers(
-    clips: Sequence[Clip], scorer: Scorer[Model, Observation], hear: Hear = hear
-) -> dict[str, Model]:
+    clips: Sequence[Clip],
+    engine: Engine,
+    read_speech: SpeechReader = read_speech,
+) -> dict[str, Voiceprint]:
     """Enrol each speaker on all their enrol clips; one with no usable speech is left out."""
 
-    def enrol(own: list[Clip]) -> Model | None:
-        speeches = [speech for speech in map(hear, own) if speech]
-        return scorer.enrol(speeches) if speeches else None
+    def enrol(own: list[Clip]) -> Voiceprint | None:
+        speeches = [speech for speech in map(read_speech, own) if speech]
+        return engine.enrol(speeches) if speeches else None
 
     speakers = by_speaker(clips, Role.ENROL)
-    models = zip(speakers, on_all_cores(enrol, speakers.values(), "Enrolling"), strict=True)
-    return {speaker: model for speaker, model in models if model is not None}
+    voiceprints = zip(speakers, on_all_cores(enrol, speakers.values(), "Enrolling"), strict=True)
+    return {speaker: voiceprint for speaker, voiceprint in voiceprints if voiceprint is not None}
 
 
 def observe_tests(
-    clips: Sequence[Clip], scorer: Scorer[Model, Observation], hear: Hear = hear
+    clips: Sequence[Clip],
+    engine: Engine,
+    read_speech: SpeechReader = read_speech,
 ) -> dict[Clip, Observation]:
     """Observe each clip that is in a trial; one with no usable speech is left out."""
 
     def observe(clip: Clip) -> Observation | None:
-        speech = hear(clip)
-        return scorer.observe(speech) if speech else None
+        speech = read_speech(clip)
+        return engine.observe(speech) if speech else None
 
-    tests = [clip for sitting in sittings(clips) for clip in sitting.clips]
+    tests = [clip for session in sessions_of(clips) for clip in session.clips]
     observed = zip(tests, on_all_cores(observe, tests, "Listening"), strict=True)
     return {clip: observation for clip, observation in observed if observation is not None}
 
 
 @dataclass(frozen=True, eq=False)
-class Bench(Generic[Model, Observation]):
+class PreparedCorpus:
     """A manifest with all its audio work done, ready to score any trial."""
 
     clips: Sequence[Clip]
-    scorer: Scorer[Model, Observation]
-    models: Mapping[str, Model]
+    engine: Engine
+    voiceprints: Mapping[str, Voiceprint]
     observations: Mapping[Clip, Observation]
 
     @classmethod
     def prepare(
-        cls, clips: Sequence[Clip], scorer: Scorer[Model, Observation], hear: Hear = hear
+        cls,
+        clips: Sequence[Clip],
+        engine: Engine,
+        read_speech: SpeechReader = read_speech,
     ) -> Self:
         require_trials(clips)
-        models = enrol_speakers(clips, scorer, hear)
-        return cls(clips, scorer, models, observe_tests(clips, scorer, hear))
+        voiceprints = enrol_speakers(clips, engine, read_speech)
+        return cls(clips, engine, voiceprints, observe_tests(clips, engine, read_speech))
 
     def score(self, run: Run) -> Floats:
         """Score against each claimed speaker; minus infinity where either side has no speech."""
         answers = [self.observations[clip] for clip in run.clips if clip in self.observations]
-        models = [self.models[name] for name in run.claimed if name in self.models]
+        voiceprints = [self.voiceprints[name] for name in run.claimed if name in self.voiceprints]
         scores = np.full(len(run.claimed), -np.inf)
-        if answers and models:
-            enrolled = [name in self.models for name in run.claimed]
-            scores[enrolled] = self.scorer.score(models, answers)
+        if answers and voiceprints:
+            enrolled = [name in self.voiceprints for name in run.claimed]
+            scores[enrolled] = self.engine.score(voiceprints, answers)
         return scores
 
     def trials(self, answers: int) -> Trials:

@@ -5,19 +5,19 @@ from random import Random
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from dialogauth.dialog.fusion import could_pass
 from dialogauth.dialog.login import LoginDialog, Repertoire
-from dialogauth.dialog.ratios import could_pass
 from dialogauth.domain.errors import Unavailable, UnknownUser
 from dialogauth.domain.profile import SPEAKER_MODEL_FILE, EngineName, Profile
 from dialogauth.service.examiner import Examiner
-from dialogauth.service.hearing import load_listener, require_recogniser
 from dialogauth.service.home import Home
 from dialogauth.service.login import Login
-from dialogauth.service.policies import load_policy
-from dialogauth.service.secrets import expected_answers, topics_of
+from dialogauth.service.models.recogniser import load_checker, require_recogniser
+from dialogauth.service.policy import load_policy
+from dialogauth.service.secrets import expected_answers, rated_questions
 
 if TYPE_CHECKING:
-    from dialogauth.answers.hearing.listener import Listener
+    from dialogauth.answers.matching.checker import AnswerChecker
     from dialogauth.service.enrolment import Enrolment
     from dialogauth.voice.engine import Engine
 
@@ -29,7 +29,7 @@ class Authenticator:
         self.home = home or Home()
         self._loading = Lock()
         self._engines: dict[EngineName, Engine] = {}
-        self._listener: Listener | None = None
+        self._checker: AnswerChecker | None = None
 
     def login(self, user: str, via: str = "api") -> Login:
         """Count an attempt and give its first prompt, without waiting for any model."""
@@ -71,25 +71,25 @@ class Authenticator:
         from dialogauth.service.profiles import ProfileWriter
 
         writer = ProfileWriter(self, user, add=add, replace=replace)
-        return Enrolment(writer, writer.choose_engine(notify), self.listener(fetch=True))
+        return Enrolment(writer, writer.choose_engine(notify), self.checker(fetch=True))
 
     def dialog(
         self, profile: Profile, repertoire: Repertoire | None = None, random: Random | None = None
     ) -> LoginDialog:
         policy = load_policy(self.home, profile.engine)
-        topics = topics_of(profile.secrets, self.home.bank, policy)
-        if not could_pass(topics, policy):
+        rated = rated_questions(profile.secrets, self.home.bank, policy)
+        if not could_pass(rated, policy):
             raise Unavailable(
                 f"The answers of {profile.user!r} are too few, or too easy to guess, for the "
                 "present level and questions. Enrol them again with `dialogauth enrol --replace`."
             )
         order = self.home.settings.order
-        return LoginDialog(topics, policy, order, repertoire=repertoire, random=random)
+        return LoginDialog(rated, policy, order, repertoire=repertoire, random=random)
 
     def examiner(self, profile: Profile, *, fetch: bool = False) -> Examiner:
         engine, bank = self.engine(profile.engine), self.home.bank
         expected = expected_answers(profile.secrets, bank, load_policy(self.home, profile.engine))
-        return Examiner(profile, expected, bank, engine, self.listener(fetch=fetch))
+        return Examiner(profile, expected, bank, engine, self.checker(fetch=fetch))
 
     def engine(self, name: EngineName) -> "Engine":
         with self._loading:
@@ -99,10 +99,10 @@ class Authenticator:
                 self._engines[name] = open_engine(self.home, name)
             return self._engines[name]
 
-    def listener(self, *, fetch: bool) -> "Listener":
+    def checker(self, *, fetch: bool) -> "AnswerChecker":
         with self._loading:
-            self._listener = self._listener or load_listener(self.home, fetch=fetch)
-            return self._listener
+            self._checker = self._checker or load_checker(self.home, fetch=fetch)
+            return self._checker
 
     def _require_models(self, engine: EngineName) -> None:
         require_recogniser(self.home)

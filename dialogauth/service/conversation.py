@@ -6,9 +6,10 @@ from threading import RLock
 from typing import TYPE_CHECKING
 
 from dialogauth.dialog.login import LoginDialog
+from dialogauth.dialog.pooling import VoicePool
 from dialogauth.domain.errors import BadInput
-from dialogauth.domain.evidence import Doubt, Evidence, Outcome, Verdict, VoiceEvidence
-from dialogauth.domain.questions import Ask, Prompt
+from dialogauth.domain.evidence import Doubt, Evidence, Outcome, Verdict
+from dialogauth.domain.questions import Prompt
 from dialogauth.service.examiner import Analysis, Examiner
 
 if TYPE_CHECKING:
@@ -35,8 +36,7 @@ class Conversation:
     def __init__(self, dialog: LoginDialog, examiner: Callable[[], Examiner]) -> None:
         self._dialog = dialog
         self._examiner = examiner
-        self._answers: list[Observation] = []
-        self._challenges: list[Observation] = []
+        self._pool: VoicePool[Observation] = VoicePool(lambda answers: examiner().llr(answers))
         self._lock = RLock()
         self._ticket: object | None = object()
 
@@ -65,23 +65,16 @@ class Conversation:
 
     def submit(self, hearing: Hearing) -> None:
         with self._lock:
-            if self.prompt is None or hearing.ticket is not self._ticket:
+            if (prompt := self.prompt) is None or hearing.ticket is not self._ticket:
                 raise BadInput("That answer belongs to another prompt.")
             # An error on the way leaves no ticket, which ends the conversation.
             self._ticket = None
-            self._count(hearing.analysis)
+            self._count(prompt, hearing.analysis)
             self._ticket = object()
 
     def answer(self, utterance: "Utterance") -> None:
         self.submit(self.hear(utterance))
 
-    def _count(self, analysis: Analysis) -> None:
-        voice = None
-        if analysis.voice is not None:
-            self._answers.append(analysis.voice)
-            # The owner's voice on other digits is just what a replayer has.
-            if analysis.verdict is True and not isinstance(self._dialog.prompt, Ask):
-                self._challenges.append(analysis.voice)
-            examiner = self._examiner()
-            voice = VoiceEvidence(examiner.ratio(self._answers), examiner.ratio(self._challenges))
-        self._dialog.take(Evidence(analysis.verdict, voice, analysis.literal_match))
+    def _count(self, prompt: Prompt, analysis: Analysis) -> None:
+        voice = self._pool.add(analysis.voice, prompt, analysis.verdict) if analysis.voice else None
+        self._dialog.update(Evidence(analysis.verdict, voice, analysis.literal_match))

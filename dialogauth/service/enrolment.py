@@ -2,51 +2,59 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import msgspec
 
-from dialogauth.answers.hearing.listener import Listener
+from dialogauth.answers.matching.checker import AnswerChecker
 from dialogauth.audio.files import to_flac
 from dialogauth.audio.utterance import Utterance
-from dialogauth.dialog.enrolment import EnrolmentDialog, Gathered
+from dialogauth.dialog.enrolment import EnrolmentDialog, Gathered, Said
 from dialogauth.domain.enrolment import Advice, Finished, Say, Step, TypeAnswer
 from dialogauth.domain.errors import BadInput
-from dialogauth.domain.evidence import Seconds
+from dialogauth.domain.evidence import MATCH, Seconds
 from dialogauth.domain.profile import Recording
 from dialogauth.domain.questions import LANGUAGES, Ask, Challenge, Language
-from dialogauth.service.policies import load_policy
+from dialogauth.service.policy import load_policy
 from dialogauth.service.profiles import ProfileWriter, speech_in
-from dialogauth.service.scripts import ScriptWriter
 from dialogauth.service.takes import Take, look_over
-from dialogauth.store.claim import Superseded
+from dialogauth.store.reservation import Superseded
 from dialogauth.voice.engine import Engine
 
 
+class Kept(NamedTuple):
+    said: Said
+    recording: Recording
+    value: str | None
+    """The typed answer that it says, if it says one."""
+
+
 class Enrolment:
-    def __init__(self, writer: ProfileWriter, engine: Engine, listener: Listener) -> None:
+    def __init__(self, writer: ProfileWriter, engine: Engine, checker: AnswerChecker) -> None:
         self.user = writer.user
-        self._writer, self._engine, self._listener = writer, engine, listener
-        self._home, self._claim = writer.home, writer.claim
+        self._writer, self._engine, self._checker = writer, engine, checker
+        self._home, self._reservation = writer.home, writer.reservation
         self.adding = writer.existing is not None
         self._begin(Gathered(adding=self.adding), [])
         self.resumed = self._beside_another = False
-        if draft := self._home.store.draft(self.user, self._claim):
+        if draft := self._home.store.draft(self.user, self._reservation):
             gathered = msgspec.json.decode(draft[0], type=Gathered)
             if gathered.adding == self.adding:
                 self._begin(gathered, list(draft[1]))
                 self.resumed = True
-            elif self._claim.enrolled:
+            elif self._reservation.enrolled:
                 # An --add and a --replace cannot resume each other, and must not erase each other.
-                self._claim.draft, self._beside_another = None, True
+                self._reservation.draft, self._beside_another = None, True
             else:
-                self._home.store.discard_draft(self._claim)  # It adds to a profile that has gone.
+                self._home.store.discard_draft(
+                    self._reservation
+                )  # It adds to a profile that has gone.
 
     @property
     def drafted(self) -> bool:
         """Whether this enrolment could be resumed if it stopped now."""
-        return self._claim.draft is not None
+        return self._reservation.draft is not None
 
     @property
     def step(self) -> Step:
@@ -69,7 +77,7 @@ class Enrolment:
     def start_again(self) -> None:
         """Erase what has been gathered, in this run or an interrupted one."""
         self._writer.require_unwritten()
-        self._home.store.discard_draft(self._claim)
+        self._home.store.discard_draft(self._reservation)
         self._begin(Gathered(adding=self.adding), [])
         self.resumed = False
 
@@ -118,8 +126,8 @@ class Enrolment:
                 expected = bank.expect_challenge(digits)
             case _:
                 return take
-        heard = self._listener.hear(take.speech, expected)
-        missed = () if heard.verdict is True else (Advice.NOT_RECOGNISED,)
+        heard = self._checker.hear(take.speech, expected)
+        missed = () if heard.verdict == MATCH else (Advice.NOT_RECOGNISED,)
         return Take(utterance, take.speech, take.advice + missed, heard.text)
 
     def keep(self, take: Take) -> None:
@@ -148,18 +156,13 @@ class Enrolment:
             ("asked", gathered.consented_at),
         )
 
-    def save(self, script: ScriptWriter) -> Path:
-        """Write what was gathered as a script that enrols, and replays, this person."""
+    @property
+    def kept(self) -> list[Kept]:
         secrets = self._gathered.secrets
-        for said, recording in zip(self._gathered.said, self._recordings, strict=True):
-            if said.question:
-                value = secrets[said.question].text
-                script.add_answer(said.question, recording, value, said.language)
-            elif said.digits:
-                script.add_challenge(said.digits, recording, said.language)
-            else:
-                script.add_speech(recording, said.language)
-        return script.path
+        return [
+            Kept(said, recording, secrets[said.question].text if said.question else None)
+            for said, recording in zip(self._gathered.said, self._recordings, strict=True)
+        ]
 
     def _begin(self, gathered: Gathered, recordings: list[Recording]) -> None:
         if (existing := self._writer.existing) is not None:
@@ -177,7 +180,7 @@ class Enrolment:
         self._next_step()
         self._writer.require_unwritten()
         state = msgspec.json.encode(self._gathered)
-        saved = self._home.store.save_draft(self.user, state, self._recordings, self._claim)
+        saved = self._home.store.save_draft(self.user, state, self._recordings, self._reservation)
         # A name has one draft. An addition can do without it, but of two new profiles one must go.
         if not (saved or self.adding or self._beside_another):
             raise Superseded(f"Another enrolment of {self.user!r} is under way")

@@ -1,6 +1,6 @@
 """The models, loaded and set to one person's profile."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from dialogauth.answers.bank import Bank
 from dialogauth.answers.expected import Expected
 from dialogauth.domain.errors import Unavailable
-from dialogauth.domain.evidence import Verdict
+from dialogauth.domain.evidence import Verdict, unclear
 from dialogauth.domain.profile import Profile
 from dialogauth.domain.questions import Ask, Prompt
 
 if TYPE_CHECKING:
-    from dialogauth.answers.hearing.listener import Listener
+    from dialogauth.answers.matching.checker import AnswerChecker
     from dialogauth.audio.utterance import Utterance
     from dialogauth.voice.engine import Engine, Observation
 
@@ -36,11 +36,11 @@ class Examiner:
         expected: Mapping[str, Expected[Any]],
         bank: Bank,
         engine: "Engine",
-        listener: "Listener",
+        checker: "AnswerChecker",
     ) -> None:
         from threadpoolctl import ThreadpoolController
 
-        from dialogauth.answers.reading.sounds import jyutping
+        from dialogauth.answers.parsing.phonetics import jyutping
         from dialogauth.voice.engine import Voiceprint
 
         if engine.fingerprint != profile.fingerprint:
@@ -48,7 +48,7 @@ class Examiner:
                 f"The voiceprint of {profile.user!r} was made with another model. "
                 "Run `dialogauth users rebuild`."
             )
-        self._expected, self._bank, self._engine, self._listener = expected, bank, engine, listener
+        self._expected, self._bank, self._engine, self._checker = expected, bank, engine, checker
         self._pools = ThreadpoolController()
         self._voiceprint = Voiceprint.from_bytes(profile.voiceprint)
         # Its dictionary takes most of a second to load, which would delay only some answers.
@@ -59,7 +59,7 @@ class Examiner:
 
         speech = assess(utterance)
         if isinstance(speech, Unusable):
-            return Analysis(speech.reason)
+            return Analysis(unclear(speech.reason))
         if isinstance(prompt, Ask):
             expected = self._expected[prompt.question.id]
         else:
@@ -67,10 +67,10 @@ class Examiner:
         # Idle BLAS threads spin, and would take cores from the recogniser.
         with self._pools.limit(limits=1), ThreadPoolExecutor(1) as beside:
             voice = beside.submit(self._engine.observe, speech)
-            heard = self._listener.hear(speech, expected)
+            heard = self._checker.hear(speech, expected)
             literal = expected.always_doubted and expected.matches(heard.text)
             return Analysis(heard.verdict, heard.text, voice.result(), literal)
 
-    def ratio(self, answers: "list[Observation]") -> float:
+    def llr(self, answers: "Sequence[Observation]") -> float:
         with self._pools.limit(limits=1):
-            return float(self._engine.score([self._voiceprint], answers)[0]) if answers else 0.0
+            return float(self._engine.score([self._voiceprint], answers)[0])

@@ -7,7 +7,7 @@ from dialogauth.dialog.login import LoginDialog
 from dialogauth.domain.decision import Ending
 from dialogauth.domain.errors import Unavailable
 from dialogauth.domain.evidence import Outcome, Seconds
-from dialogauth.domain.questions import Ask, Language
+from dialogauth.domain.questions import Ask, Language, Prompt
 from dialogauth.service.conversation import Conversation
 from dialogauth.service.deadline import Deadline
 from dialogauth.service.examiner import Analysis, Examiner
@@ -69,11 +69,11 @@ class Login(Conversation):
                 raise self._loaded
             return self._loaded
 
-    def _count(self, analysis: Analysis) -> None:
+    def _count(self, prompt: Prompt, analysis: Analysis) -> None:
         if self._prompt_deadline.passed or self._login_deadline.passed:
             self._dialog.expire()
         else:
-            super()._count(analysis)
+            super()._count(prompt, analysis)
         self._settle()
 
     def _settle(self) -> None:

@@ -12,12 +12,12 @@ from dialogauth.audio.microphone import MicrophoneList
 from dialogauth.audio.sound_process import Launch as Launch
 from dialogauth.domain.enrolment import Reading
 from dialogauth.domain.errors import BadInput
-from dialogauth.domain.evidence import Doubt, Seconds
+from dialogauth.domain.evidence import MATCH, Seconds
 from dialogauth.domain.questions import Ask, Challenge, Kind, Prompt
 from dialogauth.domain.sound import Activity, Fault, SoundFault, Status
 
 if TYPE_CHECKING:
-    from dialogauth.audio.endpoint import Take
+    from dialogauth.audio.endpoint import Endpointer
     from dialogauth.audio.utterance import Utterance
     from dialogauth.service.conversation import Hearing
 
@@ -51,10 +51,13 @@ class _Dropout:
     at: Seconds
     lost: Seconds
 
-    def spoils(self, take: "Take") -> bool:
+    def spoils(self, endpointer: "Endpointer") -> bool:
         """A long one may have swallowed the first or last word, so it counts from further off."""
         reach = _PAUSE_BETWEEN_WORDS if self.lost >= _SHORTEST_WORD else _SHORTEST_WORD
-        return take.start is None or take.start - reach <= self.at <= take.end + reach
+        return (
+            endpointer.start is None
+            or endpointer.start - reach <= self.at <= endpointer.end + reach
+        )
 
 
 def pace_of(prompt: Prompt | Reading) -> Pace:
@@ -73,11 +76,11 @@ def pace_of(prompt: Prompt | Reading) -> Pace:
 def is_whole(prompt: Prompt, hearing: "Hearing") -> bool:
     """The wait that follows from this must not tell a right secret from a wrong one."""
     if isinstance(prompt, Challenge):
-        return hearing.verdict is True
-    return not isinstance(hearing.verdict, Doubt)
+        return hearing.verdict == MATCH
+    return hearing.verdict.doubt is None
 
 
-class Listening(Generic[Result]):
+class Capture(Generic[Result]):
     """Iterate over it to record, a status for each block of sound, and then take `result`.
 
     `judge` may be called on several beginnings of the answer, so it must change nothing.
@@ -114,41 +117,41 @@ class Listening(Generic[Result]):
 
     def __iter__(self) -> Iterator[Status]:
         # Loaded only now that the question is on screen; the sound waits in the pipe.
-        from dialogauth.audio.endpoint import Take
+        from dialogauth.audio.endpoint import Endpointer
 
         microphone = self._microphone
-        take = Take(microphone.device.rate, microphone.device.channels)
+        endpointer = Endpointer(microphone.device.rate, microphone.device.channels)
         try:
             for block in microphone.blocks(self._since):
                 if block.lost:
-                    self._dropouts.append(_Dropout(take.seconds, block.lost))
+                    self._dropouts.append(_Dropout(endpointer.seconds, block.lost))
                     self._drop_judgement()
-                take.feed(block.frames)
-                microphone.has_sounded |= take.peak > _DIGITAL_SILENCE
-                self._heard = take.start is not None
-                self._speculate(take)
-                if self._is_over(take):
+                endpointer.feed(block.frames)
+                microphone.has_sounded |= endpointer.peak > _DIGITAL_SILENCE
+                self._heard = endpointer.start is not None
+                self._speculate(endpointer)
+                if self._is_over(endpointer):
                     break
-                yield Status(self._activity(take), take.level)
+                yield Status(self._activity(endpointer), endpointer.level)
             if not microphone.has_sounded:
                 raise SoundFault(Fault.MUTED)
-            judging = self._start_judging(take)
+            judging = self._start_judging(endpointer)
             while not judging.done():
                 yield Status(Activity.CHECKING)
                 time.sleep(0.01)
         finally:
             self._worker.shutdown(wait=False, cancel_futures=True)
 
-    def _speculate(self, take: "Take") -> None:
-        if self._heard and take.silence >= _HEAD_START:
-            self._start_judging(take)
+    def _speculate(self, endpointer: "Endpointer") -> None:
+        if self._heard and endpointer.silence >= _HEAD_START:
+            self._start_judging(endpointer)
         else:
             self._drop_judgement()
 
-    def _start_judging(self, take: "Take") -> Future[Result]:
+    def _start_judging(self, endpointer: "Endpointer") -> Future[Result]:
         if self._judging is None:
-            spoilt = any(dropout.spoils(take) for dropout in self._dropouts)
-            utterance = replace(take.utterance(), dropout=spoilt)
+            spoilt = any(dropout.spoils(endpointer) for dropout in self._dropouts)
+            utterance = replace(endpointer.utterance(), dropout=spoilt)
             self._judging = self._worker.submit(self._judge, utterance)
         return self._judging
 
@@ -157,25 +160,25 @@ class Listening(Generic[Result]):
             self._judging.cancel()
             self._judging = None
 
-    def _is_over(self, take: "Take") -> bool:
+    def _is_over(self, endpointer: "Endpointer") -> bool:
         pace, judging = self._pace, self._judging
         stop_at = self._stop_at - sum(dropout.lost for dropout in self._dropouts)
-        if take.seconds >= min(stop_at, (take.start or 0) + (pace or Pace()).longest):
+        if endpointer.seconds >= min(stop_at, (endpointer.start or 0) + (pace or Pace()).longest):
             return True
         if pace is None:
             return False
         if not self._heard:
-            return take.silence >= pace.before_speech
+            return endpointer.silence >= pace.before_speech
         whole = judging is not None and judging.done() and self._is_whole(judging.result())
-        return take.silence >= (pace.after_answer if whole else pace.mid_answer)
+        return endpointer.silence >= (pace.after_answer if whole else pace.mid_answer)
 
-    def _activity(self, take: "Take") -> Activity:
+    def _activity(self, endpointer: "Endpointer") -> Activity:
         if not self._heard:
-            muted = take.peak <= _DIGITAL_SILENCE and take.seconds >= _LOOKS_MUTED
+            muted = endpointer.peak <= _DIGITAL_SILENCE and endpointer.seconds >= _LOOKS_MUTED
             return Activity.MUTED if muted else Activity.LISTENING
         busy = self._judging is not None and not self._judging.done()
-        overdue = self._pace is not None and take.silence >= self._pace.after_answer
-        return Activity.CHECKING if busy and overdue else Activity.HEARING
+        overdue = self._pace is not None and endpointer.silence >= self._pace.after_answer
+        return Activity.CHECKING if busy and overdue else Activity.SPEECH
 
 
 def microphone_names() -> list[str]:

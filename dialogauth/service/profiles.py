@@ -10,16 +10,16 @@ from typing import Literal, NamedTuple, Protocol
 from dialogauth.answers.bank import Bank
 from dialogauth.audio.files import from_flac
 from dialogauth.audio.quality import Speech, assess
-from dialogauth.dialog.ratios import could_pass
+from dialogauth.dialog.fusion import could_pass
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import Seconds
 from dialogauth.domain.profile import EngineName, Profile, Recording, Secret
 from dialogauth.domain.questions import LANGUAGES, Language
 from dialogauth.service.engines import open_engine
 from dialogauth.service.home import Home
-from dialogauth.service.models import engine_for_enrolment
-from dialogauth.service.policies import load_policy
-from dialogauth.service.secrets import topics_of
+from dialogauth.service.models.speaker import engine_for_enrolment
+from dialogauth.service.policy import load_policy
+from dialogauth.service.secrets import rated_questions
 from dialogauth.store.store import AlreadyEnrolled
 from dialogauth.voice.engine import Engine
 
@@ -44,11 +44,11 @@ class ProfileWriter:
         self._replace = replace
         self._writing, self._written = Lock(), False
         self.home = source.home
-        self.claim = self.home.store.claim(user)
-        self.user = self.claim.user
+        self.reservation = self.home.store.reservation(user)
+        self.user = self.reservation.user
         self.existing = self.home.store.profile(user) if add else None
         """As it was at the start. Others may change it before the write."""
-        if not (add or replace) and self.claim.enrolled:
+        if not (add or replace) and self.reservation.enrolled:
             raise AlreadyEnrolled(self.user)
 
     def choose_engine(self, notify: Callable[[str], None]) -> Engine:
@@ -100,7 +100,9 @@ class ProfileWriter:
             else:
                 profile = self._profile(engine, secrets, languages, speeches, consent)
                 store = self.home.store
-                codes = store.add(profile, recordings, replace=self._replace, claim=self.claim)
+                codes = store.add(
+                    profile, recordings, replace=self._replace, reservation=self.reservation
+                )
             self._written = True
         return codes
 
@@ -129,7 +131,7 @@ class ProfileWriter:
                 (present.consent, present.consented_at),
             )
 
-        self.home.store.revise(self.claim, extended, recordings)
+        self.home.store.revise(self.reservation, extended, recordings)
 
     def _profile(
         self,
@@ -178,7 +180,7 @@ def rebuild(home: Home, user: str) -> Rebuilt:
             voiceprint=engine.enrol(speech_in(kept)).to_bytes(),
         )
 
-    profile = home.store.revise(home.store.claim(user), rebuilt)
+    profile = home.store.revise(home.store.reservation(user), rebuilt)
     readable = _readable(home.bank, profile.secrets)
     unreadable = [id for id in profile.secrets if id in home.bank.questions and id not in readable]
     return Rebuilt(profile, unreadable, _hard_enough(home, profile.engine, readable))
@@ -195,4 +197,4 @@ def _readable(bank: Bank, secrets: Mapping[str, Secret]) -> dict[str, Secret]:
 
 def _hard_enough(home: Home, engine: EngineName, secrets: Mapping[str, Secret]) -> bool:
     policy = load_policy(home, engine)
-    return could_pass(topics_of(secrets, home.bank, policy), policy)
+    return could_pass(rated_questions(secrets, home.bank, policy), policy)

@@ -5,15 +5,10 @@ from dataclasses import dataclass, field
 from dialogauth.audio.quality import Decibels, Speech, Unusable, assess
 from dialogauth.audio.utterance import Utterance
 from dialogauth.domain.enrolment import Advice
-from dialogauth.domain.evidence import Doubt, Seconds
+from dialogauth.domain.evidence import Seconds
 
 _QUIET: Decibels = -48
 _NOISY: Decibels = 14
-_UNUSABLE: dict[Doubt, Advice | Doubt] = {
-    Doubt.NO_SPEECH: Advice.NO_SPEECH,
-    Doubt.CLIPPED: Advice.CLIPPED,
-    Doubt.DROPOUT: Doubt.DROPOUT,
-}
 
 
 @dataclass(frozen=True)
@@ -22,7 +17,7 @@ class Take:
 
     utterance: Utterance
     speech: Speech | None
-    advice: tuple[Advice | Doubt, ...]
+    advice: tuple[Advice, ...]
     heard: str = field(default="", repr=False)
 
     @property
@@ -37,6 +32,6 @@ class Take:
 def look_over(utterance: Utterance) -> Take:
     speech = assess(utterance)
     if isinstance(speech, Unusable):
-        return Take(utterance, None, (_UNUSABLE[speech.reason],))
+        return Take(utterance, None, (Advice(speech.reason),))
     faults = {Advice.QUIET: speech.level < _QUIET, Advice.NOISY: speech.snr < _NOISY}
     return Take(utterance, speech, tuple(advice for advice, found in faults.items() if found))

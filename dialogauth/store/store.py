@@ -6,11 +6,11 @@ from pathlib import Path
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.profile import Profile, Recording
 from dialogauth.store.attempts import Attempt, redeem
-from dialogauth.store.claim import Claim
 from dialogauth.store.departures import retire
 from dialogauth.store.events import Event
 from dialogauth.store.names import user_name
 from dialogauth.store.records import Account, Draft, Person
+from dialogauth.store.reservation import Reservation
 from dialogauth.store.sealing import new_key
 from dialogauth.store.vault import Vault
 
@@ -42,10 +42,10 @@ class Store:
         with self.vault.reading() as tables:
             return tables.recordings(user, tables.account(user))
 
-    def claim(self, user: str) -> Claim:
+    def reservation(self, user: str) -> Reservation:
         """Begin some long work. A write that names the claim may then raise `Superseded`."""
         with self.vault.reading() as tables:
-            return Claim(tables, user_name(user))
+            return Reservation(tables, user_name(user))
 
     def add(
         self,
@@ -53,13 +53,13 @@ class Store:
         recordings: Sequence[Recording],
         *,
         replace: bool = False,
-        claim: Claim | None = None,
+        reservation: Reservation | None = None,
     ) -> list[str]:
         """Enrol someone, and return their recovery codes, which cannot be shown again."""
         user = user_name(profile.user)
         with self.vault.writing(create=True) as tables:
-            if claim:
-                claim.check(tables)
+            if reservation:
+                reservation.check(tables)
             if (replacing := tables.has(user)) and not replace:
                 raise AlreadyEnrolled(user)
             account = Account(key=new_key(), enrolled_at=tables.now, engine=profile.engine)
@@ -73,7 +73,7 @@ class Store:
 
     def revise(
         self,
-        claim: Claim,
+        reservation: Reservation,
         revision: Callable[[Profile, list[Recording]], Profile],
         more_recordings: Sequence[Recording] = (),
     ) -> Profile:
@@ -82,14 +82,14 @@ class Store:
         `revision` may be slow, so it runs while logins go on, and runs again if the profile or
         recordings that it was given have changed meanwhile.
         """
-        user = claim.user
+        user = reservation.user
         while True:
             with self.vault.reading() as tables:
-                claim.check(tables)
+                reservation.check(tables)
                 seen = tables.person(user)
             profile = revision(seen.profile, seen.recordings)
             with self.vault.writing() as tables:
-                claim.check(tables)
+                reservation.check(tables)
                 account = tables.account(user)
                 present = tables.profile(user, account), account.recordings
                 if present != (seen.profile, len(seen.recordings)):
@@ -97,56 +97,54 @@ class Store:
                 tables.append_recordings(user, account, more_recordings)
                 tables.put_profile(user, account, profile)
                 tables.put_account(user, account)
-                if claim.draft:
+                if reservation.draft:
                     tables.erase_draft(user)
                 event = Event.EXTENDED if more_recordings else Event.REBUILT
                 tables.log(event, user, detail=profile.engine)
             self.vault.database.scrub()
             return profile
 
-    def update(self, profile: Profile, more_recordings: Sequence[Recording] = ()) -> None:
-        """Set a profile outright. One that follows from the stored profile needs `revise`."""
-        self.revise(self.claim(profile.user), lambda *_: profile, more_recordings)
-
     def save_draft(
         self,
         user: str,
         state: bytes,
         recordings: Sequence[Recording] = (),
-        claim: Claim | None = None,
+        reservation: Reservation | None = None,
     ) -> bool:
         """Keep all that an enrolment has so far, unless the name's draft is another's."""
-        claim = claim or self.claim(user)
+        reservation = reservation or self.reservation(user)
         with self.vault.writing(create=True) as tables:
-            claim.check(tables)
-            draft = tables.draft(claim.user)
-            if draft and not claim.draft:
+            reservation.check(tables)
+            draft = tables.draft(reservation.user)
+            if draft and not reservation.draft:
                 return False
             draft = draft or Draft(key=new_key())
             draft.state, draft.saves = state, draft.saves + 1
-            tables.append_recordings(claim.user, draft, recordings[draft.recordings :])
-            tables.put_draft(claim.user, draft)
-        claim.draft = draft
+            tables.append_recordings(reservation.user, draft, recordings[draft.recordings :])
+            tables.put_draft(reservation.user, draft)
+        reservation.draft = draft
         return True
 
-    def draft(self, user: str, claim: Claim | None = None) -> tuple[bytes, list[Recording]] | None:
+    def draft(
+        self, user: str, reservation: Reservation | None = None
+    ) -> tuple[bytes, list[Recording]] | None:
         """With a claim, take the draft up. Of two that do, the first to write keeps it."""
         user = user_name(user)
         with self.vault.reading() as tables:
             draft = tables.draft(user)
             found = None if draft is None else (draft.state, tables.recordings(user, draft))
-        if claim:
-            claim.draft = draft
+        if reservation:
+            reservation.draft = draft
         return found
 
-    def discard_draft(self, claim: Claim) -> None:
+    def discard_draft(self, reservation: Reservation) -> None:
         """Let go of a draft, and erase it unless another enrolment has written to it since."""
-        if claim.draft:
+        if reservation.draft:
             with self.vault.writing() as tables:
-                if tables.draft(claim.user) in (claim.draft, None):
-                    claim.check(tables)
-                    tables.erase_draft(claim.user)
-            claim.draft = None
+                if tables.draft(reservation.user) in (reservation.draft, None):
+                    reservation.check(tables)
+                    tables.erase_draft(reservation.user)
+            reservation.draft = None
             self.vault.database.scrub()
 
     def begin_attempt(self, user: str, via: str) -> Attempt:

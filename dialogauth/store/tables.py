@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from dialogauth.domain.errors import UnknownUser
 from dialogauth.domain.profile import Profile, Recording
-from dialogauth.store.database import Connection
-from dialogauth.store.erasure import ERASABLE
+from dialogauth.store.databases.erasure import ERASABLE
+from dialogauth.store.databases.interface import Connection
 from dialogauth.store.events import Entry, Event, this_actor
 from dialogauth.store.history import History
 from dialogauth.store.records import Account, Draft, Person

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 
 from dialogauth.domain.errors import Unavailable
-from dialogauth.store.database import Connection, Database
+from dialogauth.store.databases.interface import Connection, Database
+from dialogauth.store.databases.sqlite import Sqlite, scratch_connection
 from dialogauth.store.keyfile import create_key, read_key
 from dialogauth.store.sealing import FORMAT, Damaged, new_key, seal, unseal
-from dialogauth.store.sqlite import Sqlite, scratch_connection
 from dialogauth.store.tables import SCHEMA, Tables, create_tables
 
 _KEY_CHECK = ("key check", "store")
@@ -27,7 +27,7 @@ class Vault:
         if isinstance(self._location, Path):
             return Sqlite(self._location)
         try:
-            from dialogauth.store.postgres import Postgres
+            from dialogauth.store.databases.postgres import Postgres
         except ImportError:
             raise Unavailable(
                 "A PostgreSQL store needs its driver. Install `dialogauth[postgres]`."

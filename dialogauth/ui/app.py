@@ -17,9 +17,9 @@ from dialogauth.domain.evidence import Seconds
 from dialogauth.domain.sound import Activity, Status
 from dialogauth.ui.front import Cancelled, Front, Page, Reply, Typed
 from dialogauth.ui.guard import on_signals
+from dialogauth.ui.messages import Messages
 from dialogauth.ui.plain import say
 from dialogauth.ui.widgets import Meter, PageView, numbered
-from dialogauth.ui.words import Words
 
 if TYPE_CHECKING:
     from textual.widgets import Input, OptionList
@@ -32,9 +32,9 @@ _GLANCE: Seconds = 0.4
 
 
 class NewPage(Message):
-    def __init__(self, page: Page, words: Words) -> None:
+    def __init__(self, page: Page, messages: Messages) -> None:
         super().__init__()
-        self.page, self.words, self.drawn = page, words, Event()
+        self.page, self.messages, self.drawn = page, messages, Event()
 
 
 class PageApp(App[None]):
@@ -63,7 +63,7 @@ class PageApp(App[None]):
         self._start()
 
     async def on_new_page(self, message: NewPage) -> None:
-        view = PageView(message.page, message.words, self.status)
+        view = PageView(message.page, message.messages, self.status)
         with self.batch_update():
             await self.query(PageView).remove()
             await self.mount(view)
@@ -114,15 +114,15 @@ class PageApp(App[None]):
 class ScreenFront:
     """The flow's side of the app."""
 
-    def __init__(self, words: Words, start: Callable[[], object]) -> None:
-        self.words = words
+    def __init__(self, messages: Messages, start: Callable[[], object]) -> None:
+        self.messages = messages
         self.app = PageApp(start)
         self.last_words: tuple[str, ...] = ()
         self._page: Page | None = None
 
     def show(self, page: Page) -> None:
         self._check()
-        self._page, message = page, NewPage(page, self.words)
+        self._page, message = page, NewPage(page, self.messages)
         self.show_status(Status(page.meter or Activity.READY))
         self.app.post_message(message)
         while not message.drawn.wait(_FRAME):
@@ -155,14 +155,14 @@ class ScreenFront:
             raise Cancelled
 
 
-def run_on_screen(words: Words, flow: Callable[[Front], Result]) -> Result:
+def run_on_screen(messages: Messages, flow: Callable[[Front], Result]) -> Result:
     running: list[Future[Result]] = []
 
     def start() -> None:
         running.append(worker.submit(flow, front))
         running[0].add_done_callback(front.app.close)
 
-    front = ScreenFront(words, start)
+    front = ScreenFront(messages, start)
     with ThreadPoolExecutor(1) as worker:
         try:
             with on_signals(front.app.close):

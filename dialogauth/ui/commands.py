@@ -7,15 +7,15 @@ from dialogauth.domain.sound import SoundFault
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.home import Home
 from dialogauth.service.microphone import Microphone
-from dialogauth.service.scripts import ScriptWriter
+from dialogauth.service.scripts.format import ScriptWriter
 from dialogauth.ui.flows.sound_check import check_sound, choose_microphone
 from dialogauth.ui.flows.speaking import Booth
 from dialogauth.ui.flows.welcome import Wish, greet
 from dialogauth.ui.front import Cancelled, Front
 from dialogauth.ui.guard import guarded
+from dialogauth.ui.messages import Messages
 from dialogauth.ui.plain import say
 from dialogauth.ui.terminal import run
-from dialogauth.ui.words import Words
 
 
 def enrol(
@@ -27,15 +27,15 @@ def enrol(
     replace: bool = False,
     save: Path | None = None,
 ) -> None:
-    settings, words = home.settings, Words(home.settings.interface)
+    settings, messages = home.settings, Messages(home.settings.interface)
     script = ScriptWriter(save, user) if save else None
-    with guarded(words), Microphone(settings.microphone) as microphone:
+    with guarded(messages), Microphone(settings.microphone) as microphone:
         from dialogauth.ui.flows.enrolment import EnrolmentFlow
 
         microphone.check()
         authenticator = Authenticator(home)
         if os.isatty(2):
-            say(words("enrol.loading"))
+            say(messages("enrol.loading"))
         # Before the screen opens, where a download can draw its bar.
         enrolment = authenticator.enrol(user, add=add, replace=replace, notify=say)
 
@@ -44,30 +44,30 @@ def enrol(
             EnrolmentFlow(booth, authenticator, enrolment).run(script)
 
         try:
-            run(flow, words, plain)
+            run(flow, messages, plain)
         except (Cancelled, SoundFault):
             if enrolment.drafted:
-                say(words("enrol.paused"))
+                say(messages("enrol.paused"))
             raise
-    say(words("enrol.added" if add else "enrol.enrolled", user=enrolment.user))
+    say(messages("enrol.added" if add else "enrol.enrolled", user=enrolment.user))
     if script:
-        say(words("enrol.saved", path=script.path))
+        say(messages("enrol.saved", path=script.path))
 
 
 def record(home: Home, user: str, folder: Path, *, plain: bool) -> None:
-    settings, words = home.settings, Words(home.settings.interface)
-    with guarded(words), Microphone(settings.microphone) as microphone:
-        from dialogauth.service.rehearsal import Rehearsal
-        from dialogauth.ui.flows.rehearsal import rehearse
+    settings, messages = home.settings, Messages(home.settings.interface)
+    with guarded(messages), Microphone(settings.microphone) as microphone:
+        from dialogauth.service.scripts.record import ScriptRecorder
+        from dialogauth.ui.flows.record import record_script
 
-        rehearsal = Rehearsal(home, user, folder)
+        recorder = ScriptRecorder(home, user, folder)
         microphone.check()
 
         def flow(front: Front) -> None:
-            rehearse(Booth(front, microphone, settings.push_to_talk), rehearsal, user)
+            record_script(Booth(front, microphone, settings.push_to_talk), recorder, user)
 
-        run(flow, words, plain)
-    say(words("record.saved", path=rehearsal.path))
+        run(flow, messages, plain)
+    say(messages("record.saved", path=recorder.path))
 
 
 def choose_and_try_microphone(home: Home, *, plain: bool) -> None:
@@ -75,10 +75,10 @@ def choose_and_try_microphone(home: Home, *, plain: bool) -> None:
         choose_microphone(front, home)
         check_sound(front, home)
 
-    with guarded(words := Words(home.settings.interface)):
-        run(flow, words, plain)
+    with guarded(messages := Messages(home.settings.interface)):
+        run(flow, messages, plain)
 
 
 def welcome(home: Home, usual_name: str, *, plain: bool) -> Wish | None:
-    with guarded(words := Words(home.settings.interface)):
-        return run(lambda front: greet(front, home, usual_name), words, plain)
+    with guarded(messages := Messages(home.settings.interface)):
+        return run(lambda front: greet(front, home, usual_name), messages, plain)

@@ -1,13 +1,12 @@
 """What a flow may ask of a front end: show a page, and hand back what the person did."""
 
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from dialogauth.domain.errors import DialogAuthError
 from dialogauth.domain.sound import Activity, Status
-from dialogauth.ui.words import Words
+from dialogauth.ui.messages import Messages
 
 ENTER = "enter"
 Tone = Literal["neutral", "good", "bad"]
@@ -61,7 +60,7 @@ Reply = str | Typed
 
 
 class Front(Protocol):
-    words: Words
+    messages: Messages
 
     def show(self, page: Page) -> None:
         """Return once the page is on screen."""
@@ -80,11 +79,3 @@ class Front(Protocol):
 def ask(front: Front, page: Page) -> Reply:
     front.show(page)
     return front.wait()
-
-
-def tame(text: str) -> str:
-    """Keep a name, transcript or device from sending commands to the terminal."""
-    return "".join(
-        " " if char != "\n" and unicodedata.category(char) in ("Cc", "Cs") else char
-        for char in text
-    )

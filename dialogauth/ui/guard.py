@@ -12,21 +12,21 @@ from typing import NoReturn
 from dialogauth.domain.errors import DialogAuthError, Locked, Unavailable
 from dialogauth.domain.sound import SoundFault
 from dialogauth.ui.front import Cancelled, Expired
-from dialogauth.ui.words import Words
+from dialogauth.ui.messages import Messages
 
 _ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 _COULD_NOT_RUN = 4
 
 
 @contextmanager
-def guarded(words: Words) -> Iterator[None]:
+def guarded(messages: Messages) -> Iterator[None]:
     """Turn signals and crashes into errors, and word the errors that anybody can meet."""
     _settle_environment()
     try:
         with on_signals(_cancel), _watched_terminal():
             yield
     except DialogAuthError as error:
-        error.args = (word_error(words, error),)
+        error.args = (word_error(messages, error),)
         raise
     except OSError:
         raise
@@ -34,19 +34,21 @@ def guarded(words: Words) -> Iterator[None]:
         # Its message could quote an answer, so only its kind and place are told.
         frames = traceback.extract_tb(error.__traceback__)
         place = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}"
-        raise Unavailable(words("error.crash", kind=type(error).__name__, place=place)) from None
+        raise Unavailable(messages("error.crash", kind=type(error).__name__, place=place)) from None
 
 
-def word_error(words: Words, error: DialogAuthError) -> str:
+def word_error(messages: Messages, error: DialogAuthError) -> str:
     match error:
         case Cancelled():
-            return words("error.cancelled")
+            return messages("error.cancelled")
         case Expired():
-            return words("error.expired")
+            return messages("error.expired")
         case SoundFault(fault=fault):
-            return words(f"fault.{fault}")
+            return messages(f"fault.{fault}")
         case Locked(seconds=seconds):
-            return words("error.disabled" if seconds is None else "error.locked", seconds=seconds)
+            return messages(
+                "error.disabled" if seconds is None else "error.locked", seconds=seconds
+            )
         case _:
             return str(error)
 

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from dialogauth.domain.sound import Activity, Status
-from dialogauth.ui.front import ENTER, Cancelled, Page, Reply, Typed, tame
-from dialogauth.ui.words import Words
+from dialogauth.domain.text import printable
+from dialogauth.ui.front import ENTER, Cancelled, Page, Reply, Typed
+from dialogauth.ui.messages import Messages
 
 _LONGEST_LINE = 4096
 
@@ -19,8 +20,8 @@ _LONGEST_LINE = 4096
 class PlainFront:
     """Writes to standard error, which leaves standard output to a guarded command."""
 
-    def __init__(self, words: Words) -> None:
-        self.words = words
+    def __init__(self, messages: Messages) -> None:
+        self.messages = messages
         self._page = Page("", ())
         self._announced: set[Activity] = set()
 
@@ -40,9 +41,9 @@ class PlainFront:
 
     def show_status(self, status: Status) -> None:
         # Announcing that speech has begun would make a screen reader talk over it.
-        if status.activity not in {*self._announced, Activity.HEARING}:
+        if status.activity not in {*self._announced, Activity.SPEECH}:
             self._announced.add(status.activity)
-            say(self.words(f"activity.{status.activity}"))
+            say(self.messages(f"activity.{status.activity}"))
 
     def poll(self) -> Reply | None:
         # Piped input is left for the pages that wait, and for a guarded command.
@@ -55,7 +56,7 @@ class PlainFront:
         with _echo(page.entry != "hidden"):
             while True:
                 if not page.keys:
-                    prompt = self.words("plain.type" if page.entry else "plain.choose")
+                    prompt = self.messages("plain.type" if page.entry else "plain.choose")
                     print(prompt, end=" ", file=sys.stderr, flush=True)
                 if (reply := self._interpret(_read_line())) is not None:
                     return reply
@@ -64,7 +65,9 @@ class PlainFront:
         self.show(page)
 
     def _describe(self, key: str, label: str) -> str:
-        return self.words("plain.enter" if key == ENTER else "plain.letter", key=key, label=label)
+        return self.messages(
+            "plain.enter" if key == ENTER else "plain.letter", key=key, label=label
+        )
 
     def _interpret(self, line: str) -> Reply | None:
         page = self._page
@@ -79,7 +82,7 @@ class PlainFront:
 
 
 def say(*lines: str) -> None:
-    for line in tame("\n".join(filter(None, lines))).splitlines():
+    for line in printable("\n".join(filter(None, lines)), keep_lines=True).splitlines():
         if os.isatty(2):
             # Left to the terminal, a line would break in the middle of a word.
             width = os.get_terminal_size(2).columns or 80

@@ -9,19 +9,19 @@ from dialogauth.service.home import Home
 from dialogauth.service.microphone import Launch, Microphone
 from dialogauth.ui.front import Front
 from dialogauth.ui.guard import guarded
+from dialogauth.ui.messages import Messages
 from dialogauth.ui.plain import PlainFront
-from dialogauth.ui.words import Words
 
 Result = TypeVar("Result")
 
 
-def run(flow: Callable[[Front], Result], words: Words, plain: bool) -> Result:
+def run(flow: Callable[[Front], Result], messages: Messages, plain: bool) -> Result:
     """Call this on the main thread, inside `guarded`."""
     if plain or not (os.isatty(0) and os.isatty(2)) or os.environ.get("TERM") == "dumb":
-        return flow(PlainFront(words))
+        return flow(PlainFront(messages))
     from dialogauth.ui.app import run_on_screen
 
-    return run_on_screen(words, flow)
+    return run_on_screen(messages, flow)
 
 
 def log_in(
@@ -33,8 +33,8 @@ def log_in(
     launch: Launch = subprocess.Popen,
 ) -> bool:
     """Hold a whole login. True means accepted; every other ending is False or an error."""
-    settings, words = home.settings, Words(home.settings.interface)
-    with guarded(words), Microphone(settings.microphone, launch) as microphone:
+    settings, messages = home.settings, Messages(home.settings.interface)
+    with guarded(messages), Microphone(settings.microphone, launch) as microphone:
         # The device opens while these load.
         from dialogauth.service.authenticator import Authenticator
         from dialogauth.ui.flows.login import converse, verdict_page
@@ -47,18 +47,18 @@ def log_in(
         def flow(front: Front) -> bool:
             booth = Booth(front, microphone, settings.push_to_talk)
             accepted = converse(booth, authenticator, user, via)
-            front.conclude(verdict_page(words, user, accepted, spoken=True))
+            front.conclude(verdict_page(messages, user, accepted, spoken=True))
             return accepted
 
-        return run(flow, words, plain) is True
+        return run(flow, messages, plain) is True
 
 
 def recover(
     home: Home, user: str, *, plain: bool = False, via: str = "login", reason: str = ""
 ) -> bool:
     """Log in with a recovery code, which needs neither a microphone nor a model."""
-    words = Words(home.settings.interface)
-    with guarded(words):
+    messages = Messages(home.settings.interface)
+    with guarded(messages):
         from dialogauth.service.authenticator import Authenticator
         from dialogauth.ui.flows.login import redeem_code, verdict_page
 
@@ -67,7 +67,7 @@ def recover(
 
         def flow(front: Front) -> bool:
             accepted = redeem_code(front, authenticator, user, via, reason)
-            front.conclude(verdict_page(words, user, accepted, spoken=False))
+            front.conclude(verdict_page(messages, user, accepted, spoken=False))
             return accepted
 
-        return run(flow, words, plain) is True
+        return run(flow, messages, plain) is True

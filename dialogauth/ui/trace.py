@@ -4,13 +4,13 @@ from rich.console import Console
 from rich.text import Text
 
 from dialogauth.domain.decision import Policy
-from dialogauth.domain.evidence import Content, Doubt, LogRatio, Outcome, content_of
+from dialogauth.domain.evidence import LLR, Content, Doubt, Outcome
 from dialogauth.domain.questions import Language
 from dialogauth.domain.text import printable
-from dialogauth.service.replay import Played, Replay
+from dialogauth.service.scripts.replay import Played, Replay
 
 _GAUGE = 41
-_OVERHANG: LogRatio = 3
+_OVERHANG: LLR = 3
 _COLOURS = {
     Content.MATCH: "green",
     Content.MISMATCH: "red",
@@ -55,16 +55,16 @@ def show_replay(replay: Replay, language: Language = "en") -> None:
 
 def _explain(number: int, played: Played, policy: Policy, language: Language) -> list[Text]:
     turn = played.turn
-    content = content_of(turn.verdict)
-    why_unclear = f": {_DOUBTS[turn.verdict]}" if isinstance(turn.verdict, Doubt) else ""
-    ratios = "  ".join(f"{rival} {ratio:+.1f}" for rival, ratio in turn.ratios.items())
+    content = turn.verdict.content
+    why_unclear = f": {_DOUBTS[turn.verdict.doubt]}" if turn.verdict.doubt else ""
+    llrs = "  ".join(f"{rival} {llr:+.1f}" for rival, llr in turn.llrs.items())
     heard = f"“{printable(played.heard)}” " if played.heard else ""
     return [
         Text(f"\n{number}. {turn.prompt.wording(language)}", "bold"),
         _row("why", turn.purpose.value),
         _row("heard", heard, (content + why_unclear, _COLOURS[content])),
         _row("from", f"{printable(played.file.name)}, judged in {played.latency:.2f} s"),
-        _row("rivals", ratios),
+        _row("rivals", llrs),
         _row("fused", f"{turn.fused:+5.1f}  reject ", _gauge(turn.fused, policy), " accept"),
     ]
 
@@ -73,11 +73,11 @@ def _row(label: str, *parts: str | Text | tuple[str, str]) -> Text:
     return Text.assemble((f"   {label:<7}", "dim"), *parts)
 
 
-def _gauge(fused: LogRatio, policy: Policy) -> Text:
+def _gauge(fused: LLR, policy: Policy) -> Text:
     low, high = policy.reject_at - _OVERHANG, policy.accept_at + _OVERHANG
 
-    def place(ratio: LogRatio) -> int:
-        return round((min(max(ratio, low), high) - low) / (high - low) * (_GAUGE - 1))
+    def place(llr: LLR) -> int:
+        return round((min(max(llr, low), high) - low) / (high - low) * (_GAUGE - 1))
 
     reject, accept = place(policy.reject_at), place(policy.accept_at)
     cells = [("=", "red")] * reject + [

@@ -10,8 +10,9 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from dialogauth.domain.sound import Activity, Status
-from dialogauth.ui.front import Page, Progress, tame
-from dialogauth.ui.words import Words
+from dialogauth.domain.text import printable
+from dialogauth.ui.front import Page, Progress
+from dialogauth.ui.messages import Messages
 
 _METER_CELLS, _PROGRESS_CELLS = 40, 30
 _COMMAND = "`[^`]*`"
@@ -22,7 +23,8 @@ _FALL = 0.07
 
 def _text(text: str, classes: str) -> Static:
     return Static(
-        Content(tame(text)).highlight_regex(_COMMAND, style="$text-primary"), classes=classes
+        Content(printable(text, keep_lines=True)).highlight_regex(_COMMAND, style="$text-primary"),
+        classes=classes,
     )
 
 
@@ -40,9 +42,9 @@ def numbered(page: Page) -> dict[str, str]:
 class Meter(Widget):
     """How loud the microphone is, and what the program is doing."""
 
-    def __init__(self, words: Words, status: Status) -> None:
+    def __init__(self, messages: Messages, status: Status) -> None:
         super().__init__()
-        self._words, self._status = words, status
+        self._messages, self._status = messages, status
 
     def follow(self, status: Status) -> None:
         status = Status(status.activity, max(status.level, self._status.level - _FALL))
@@ -54,14 +56,14 @@ class Meter(Widget):
         activity, level = self._status.activity, self._status.level
         colour = "$text-warning" if level > _TOO_LOUD else "$text-success"
         state = "$text-warning" if activity is Activity.MUTED else "$text-accent"
-        label = self._words(f"activity.{activity}")
+        label = self._messages(f"activity.{activity}")
         return Content.assemble(_bar(level, _METER_CELLS, "█", colour), "\n", (label, state))
 
 
 class PageView(Vertical):
-    def __init__(self, page: Page, words: Words, status: Status) -> None:
+    def __init__(self, page: Page, messages: Messages, status: Status) -> None:
         super().__init__(classes=page.tone)
-        self.page, self._words, self._status = page, words, status
+        self.page, self._messages, self._status = page, messages, status
 
     def compose(self) -> ComposeResult:
         page = self.page
@@ -94,7 +96,7 @@ class PageView(Vertical):
     def _controls(self) -> ComposeResult:
         page = self.page
         if page.meter:
-            yield Meter(self._words, self._status)
+            yield Meter(self._messages, self._status)
         # A login needs neither of these, and importing them would delay its first question.
         if page.entry:
             from textual.widgets import Input
@@ -104,16 +106,23 @@ class PageView(Vertical):
             from textual.widgets import OptionList
 
             labels = zip_longest(numbered(page), page.menu.values(), fillvalue="·")
-            yield OptionList(*(Content(f" {mark}  {tame(label)}") for mark, label in labels))
+            yield OptionList(
+                *(
+                    Content(f" {mark}  {printable(label, keep_lines=True)}")
+                    for mark, label in labels
+                )
+            )
 
     def _keys(self) -> dict[str, str]:
-        page, words = self.page, self._words
+        page, messages = self.page, self._messages
         keys = {key.capitalize(): label for key, label in page.keys.items()}
         if page.entry or page.menu:
-            keys["Enter"] = words("keys.confirm")
+            keys["Enter"] = messages("keys.confirm")
         if page.menu:
-            keys["Tab" if page.entry else "↑↓"] = words("keys.more" if page.entry else "keys.move")
-        return keys | {"Esc": words("keys.cancel")}
+            keys["Tab" if page.entry else "↑↓"] = messages(
+                "keys.more" if page.entry else "keys.move"
+            )
+        return keys | {"Esc": messages("keys.cancel")}
 
 
 def _progress(progress: Progress) -> Content:

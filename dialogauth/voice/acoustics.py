@@ -12,12 +12,12 @@ from dialogauth.domain.errors import BadInput
 from dialogauth.voice.features import Frames, log_energy, power_spectra
 from dialogauth.voice.gmm import Floats
 
-HARMS = ("faint noise", "noise", "loud noise", "echo", "narrow band", "low level")
-NARROW = HARMS.index("narrow band")
+DEGRADATIONS = ("faint noise", "noise", "loud noise", "echo", "narrow band", "low level")
+NARROW = DEGRADATIONS.index("narrow band")
 
 # In decibels: the measure of each harm where it starts to count, and where it counts in full.
-_HARMLESS = np.array([30, 22, 16, 9.5, -22, -40])
-_HARMFUL = np.array([22, 16, 8, 7, -32, -50])
+_NEGLIGIBLE = np.array([30, 22, 16, 9.5, -22, -40])
+_SEVERE = np.array([22, 16, 8, 7, -32, -50])
 
 _DECIBELS = 10 / np.log(10)
 _VOICE_BAND = (100, 3600)
@@ -37,7 +37,7 @@ def audible_spectra(speech: Speech) -> Frames:
 
 
 def measure(spectra: Frames, level: Decibels) -> Floats:
-    """Give one measure in decibels for each of `HARMS`. Several recordings' can be averaged."""
+    """One measure in decibels for each of `DEGRADATIONS`, which recordings can average."""
     voice = log_energy(spectra, _VOICE_BAND)
     treble = log_energy(spectra, _TREBLE_BAND)
     quiet, loud = np.quantile(voice, [0.1, 0.9])
@@ -49,6 +49,6 @@ def measure(spectra: Frames, level: Decibels) -> Floats:
     return np.array([*(_DECIBELS * np.array(measures)), level], np.float32)
 
 
-def harms(measures: Floats) -> NDArray[np.float64]:
+def degradations(measures: Floats) -> NDArray[np.float64]:
     """Grade each harm from 0 to 1."""
-    return np.asarray(np.clip((_HARMLESS - measures) / (_HARMLESS - _HARMFUL), 0, 1))
+    return np.asarray(np.clip((_NEGLIGIBLE - measures) / (_NEGLIGIBLE - _SEVERE), 0, 1))

@@ -1,7 +1,9 @@
 """From an engine's scores to a log-likelihood ratio."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Any, Self
 
 import msgspec
 import numpy as np
@@ -10,43 +12,60 @@ from numpy.typing import NDArray
 from dialogauth.domain.errors import Unavailable
 from dialogauth.domain.files import write_privately
 from dialogauth.domain.profile import EngineName
-from dialogauth.voice.acoustics import HARMS
-
-Column = NDArray[np.float64]
-Comparisons = NDArray[np.float64]
-"""A row of `Columns` for each trial."""
+from dialogauth.voice.acoustics import DEGRADATIONS
+from dialogauth.voice.scorer import Column
 
 REMEDY = "Delete it and the weights beside it; `dialogauth train` can refit them."
 
 _NotNegative = Annotated[float, msgspec.Meta(ge=0)]
-_PerHarm = Annotated[
-    tuple[_NotNegative, ...], msgspec.Meta(min_length=len(HARMS), max_length=len(HARMS))
+_PerDegradation = Annotated[
+    tuple[_NotNegative, ...],
+    msgspec.Meta(min_length=len(DEGRADATIONS), max_length=len(DEGRADATIONS)),
 ]
-# The seconds of speech at which a GMM score, and a neural one, has half of its full square.
-_HALF_FORMED = np.array([8, 1.5])
 _SHORTEST = 0.5
+"""Seconds. The duration term would grow without limit below this."""
 _UNDECIDED = 0.2
-"""Ratios that say nothing stay below this, yet keep their order."""
+"""LLRs that say nothing stay below this, yet keep their order."""
 
 
-class Columns(NamedTuple):
-    scores: Column
-    """The GMM's, then the neural model's, which is 0 in the engine without one."""
-    answered: Column
-    """Seconds of speech, as is `enrolled`."""
-    enrolled: Column
-    shared: Column
-    """How far each of `HARMS` marks both the enrolment and the answers."""
+@dataclass(frozen=True, eq=False)
+class Comparisons:
+    """What a calibration is told of some trials."""
+
+    scores: Mapping[str, Column]
+    """By scorer, as is `reliability`."""
+    reliability: Mapping[str, Column]
+    """How much of its full size a score can reach with this much speech, from 0 to 1."""
+    seconds: Column
+    """Of speech in the answers."""
+    shared: NDArray[np.float64]
+    """How far each of `DEGRADATIONS` affects both the enrolment and the answers."""
 
     @classmethod
-    def of(cls, comparisons: Comparisons) -> Self:
-        return cls(*np.hsplit(comparisons, [2, 3, 4]))
+    def join(cls, parts: Sequence[Self]) -> Self:
+        names = parts[0].scores
+        return cls(
+            {name: np.concatenate([part.scores[name] for part in parts]) for name in names},
+            {name: np.concatenate([part.reliability[name] for part in parts]) for name in names},
+            np.concatenate([part.seconds for part in parts]),
+            np.concatenate([part.shared for part in parts]),
+        )
 
-    @property
-    def formed(self) -> Column:
-        """How much of a likeness each score can show with this much speech, from 0 to 1."""
-        sides = [side / (side + _HALF_FORMED) for side in (self.answered, self.enrolled)]
-        return np.asarray(np.sqrt(sides[0] * sides[1]))
+    def where(self, wanted: NDArray[np.bool_]) -> Self:
+        return type(self)(
+            {name: column[wanted] for name, column in self.scores.items()},
+            {name: column[wanted] for name, column in self.reliability.items()},
+            self.seconds[wanted],
+            self.shared[wanted],
+        )
+
+
+class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """One scorer's part in the fusion."""
+
+    weight: _NotNegative
+    allowances: _PerDegradation
+    """What each shared degradation adds to an impostor's score."""
 
 
 class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -54,32 +73,49 @@ class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     fingerprint: str
     """Of the models whose scores these numbers fit."""
-    allowances: tuple[_PerHarm, _PerHarm]
-    """What each shared harm adds to a stranger's GMM score, and to their neural score."""
-    weights: tuple[_NotNegative, _NotNegative] = (1.0, 0.0)
+    terms: dict[str, Term]
+    """By scorer."""
     offset: float = 0.0
     short_slope: float = 0.0
     short_offset: float = 0.0
 
-    def ratios(self, comparisons: Comparisons) -> Column:
-        columns = Columns.of(comparisons)
-        allowed = columns.formed * (columns.shared @ np.array(self.allowances).T)
-        shortness = np.maximum(columns.answered[:, 0], _SHORTEST) ** -0.5
-        fused = np.array([columns.scores, columns.scores - allowed]) @ np.array(self.weights)
-        offset = self.offset + self.short_offset * shortness
-        plain, harmed = fused * np.exp(self.short_slope * shortness) + offset
-        # A shared channel makes a likeness worthless; it does not turn it against the speaker.
-        worthless = np.minimum(plain, _UNDECIDED * plain / (np.abs(plain) + 10))
-        return np.asarray(np.maximum(harmed, worthless))
+    def llrs(self, trials: Comparisons) -> Column:
+        fused = allowed = np.zeros(len(trials.seconds))
+        for name, term in self.terms.items():
+            allowance = trials.reliability[name] * (trials.shared @ term.allowances)
+            fused, allowed = (
+                fused + term.weight * trials.scores[name],
+                allowed + term.weight * allowance,
+            )
+        shortness = np.maximum(trials.seconds, _SHORTEST) ** -0.5
+        scale = np.exp(self.short_slope * shortness)
+        plain = fused * scale + self.offset + self.short_offset * shortness
+        # A shared channel can cancel a high score, but is no evidence against the speaker.
+        floor = np.minimum(plain, _UNDECIDED * plain / (np.abs(plain) + 10))
+        return np.asarray(np.maximum(plain - allowed * scale, floor))
 
 
 def read_calibrations(path: Path | None) -> dict[EngineName, Calibration]:
     if not path or not path.exists():
         return {}
     try:
-        return msgspec.json.decode(path.read_bytes(), type=dict[EngineName, Calibration])
-    except msgspec.DecodeError as error:
+        saved = msgspec.json.decode(path.read_bytes(), type=dict[EngineName, dict[str, Any]])
+        return {
+            name: msgspec.convert(_by_scorer(name, fields), Calibration)
+            for name, fields in saved.items()
+        }
+    except (msgspec.DecodeError, KeyError, TypeError) as error:
         raise Unavailable(f"{path} is damaged: {error}. {REMEDY}") from None
+
+
+def _by_scorer(engine: EngineName, fields: dict[str, Any]) -> dict[str, Any]:
+    """Release 0.1.0 listed the weights and allowances by position."""
+    if "terms" not in fields:
+        columns = zip(
+            engine.split("+"), fields.pop("weights"), fields.pop("allowances"), strict=False
+        )
+        fields["terms"] = {name: {"weight": w, "allowances": a} for name, w, a in columns}
+    return fields
 
 
 def save_calibration(path: Path, engine: EngineName, calibration: Calibration) -> None:

@@ -11,7 +11,6 @@ from dialogauth.domain.profile import SPEAKER_MODEL_FILE
 from dialogauth.voice.gmm import Floats
 from dialogauth.voice.supervector import unit
 
-MODEL_FILE = SPEAKER_MODEL_FILE
 _REMEDY = "Fetch it with `dialogauth models fetch`."
 _SAME_MODEL = 0.995
 _SHORTEST = RATE // 4
@@ -21,7 +20,7 @@ _LONGEST = 8 * RATE
 
 class Embedder:
     def __init__(self, models: Path) -> None:
-        self.path = models / MODEL_FILE
+        self.path = models / SPEAKER_MODEL_FILE
         if not self.path.is_file():
             raise Unavailable(f"The speaker model {self.path} is missing. {_REMEDY}")
         try:

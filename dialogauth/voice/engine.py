@@ -1,124 +1,117 @@
 """The two engines that log people in."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 from dialogauth.audio.quality import Speech
 from dialogauth.domain.errors import BadInput, Unavailable
-from dialogauth.domain.profile import EngineName
+from dialogauth.domain.profile import SPEAKER_MODEL_FILE, EngineName
 from dialogauth.voice import acoustics, trained
-from dialogauth.voice.calibration import REMEDY, Calibration, Column, Comparisons, read_calibrations
-from dialogauth.voice.embedding import MODEL_FILE, Embedder
-from dialogauth.voice.gmm import Floats
-from dialogauth.voice.supervector import total, unit
+from dialogauth.voice.calibration import REMEDY, Calibration, Comparisons, read_calibrations
+from dialogauth.voice.embedding import Embedder
+from dialogauth.voice.gmm_scorer import GmmScorer
+from dialogauth.voice.neural_scorer import NeuralScorer
+from dialogauth.voice.scorer import Column, Scorer, Segment
 from dialogauth.voice.trained import Background, EmbeddingSpace
-from dialogauth.voice.voiceprint import Observation, Voiceprint, add_up
+from dialogauth.voice.voiceprint import Observation, Vectors, Voiceprint
 
 __all__ = ["Engine", "Observation", "Voiceprint", "available_engine", "load_engine"]
-
-_NARROW_SHARE = 0.2
-"""Of the GMM score, while both the enrolment and the answers have the whole band."""
-_NARROW_SCALE = 0.85
-"""Strangers' scores reach further in the narrow view; this brings the two tails level."""
-
-
-@dataclass(frozen=True, eq=False)
-class Neural:
-    embedder: Embedder
-    space: EmbeddingSpace
-
-    def vector(self, speeches: Sequence[Speech]) -> Floats:
-        embeddings = np.array([self.embedder.embed(speech.samples) for speech in speeches])
-        cleaned = self.space.nuisance.remove(embeddings - self.space.centre)
-        return unit(add_up(cleaned, [speech.seconds for speech in speeches]))
 
 
 @dataclass(frozen=True, eq=False)
 class Engine:
-    """A `Scorer` whose scores are calibrated log-likelihood ratios. Threads may share it."""
+    """Scorers, and the calibration that fuses their scores into one LLR. Threads may share it."""
 
-    background: Background
-    neural: Neural | None
+    scorers: Mapping[str, Scorer]
     calibration: Calibration
 
     @property
     def name(self) -> EngineName:
-        return "gmm+neural" if self.neural else "gmm"
+        return cast(EngineName, "+".join(self.scorers))
 
     @property
     def fingerprint(self) -> str:
         """Names the models that make voiceprints."""
-        return self.background.digest + (f"+{self.neural.space.digest}" if self.neural else "")
+        return "+".join(scorer.digest for scorer in self.scorers.values())
 
     def enrol(self, speeches: Sequence[Speech]) -> Voiceprint:
         if not speeches:
             raise BadInput("A voiceprint needs some speech. Record some.")
-        spectra = [acoustics.audible_spectra(speech) for speech in speeches]
-        vectors = []
-        for space in self.background.spaces:
-            statistics = total(map(space.extractor.statistics, spectra))
-            vectors.append(space.nuisance.remove(space.extractor.speaker_vector(statistics)))
-        if self.neural:
-            vectors.append(self.neural.vector(speeches))
+        segments = list(map(_segment, speeches))
+        vectors = _merged(scorer.enrol(segments) for scorer in self.scorers.values())
         seconds = [speech.seconds for speech in speeches]
-        each = list(map(acoustics.measure, spectra, (speech.level for speech in speeches)))
+        each = [acoustics.measure(spectra, speech.level) for speech, spectra in segments]
         measures = np.average(each, axis=0, weights=seconds)
-        return Voiceprint(tuple(vectors), measures, sum(seconds))
+        return Voiceprint(vectors, measures, sum(seconds))
 
     def observe(self, speech: Speech) -> Observation:
-        spectra = acoustics.audible_spectra(speech)
-        vectors, cohort_scores = [], []
-        for space in self.background.spaces:
-            statistics = space.extractor.statistics(spectra)
-            vectors.append(space.nuisance.remove(space.extractor.answer_vector(statistics)))
-            cohort_scores.append(space.cohort.scores(vectors[-1]))
-        if self.neural:
-            vectors.append(self.neural.vector([speech]))
-        measures = acoustics.measure(spectra, speech.level)
-        return Observation(tuple(vectors), tuple(cohort_scores), measures, speech.seconds)
+        segment = _segment(speech)
+        vectors = _merged(scorer.observe(segment) for scorer in self.scorers.values())
+        measures = acoustics.measure(segment.spectra, speech.level)
+        return Observation(vectors, measures, speech.seconds)
 
     def compare(
         self, voiceprints: Sequence[Voiceprint], answers: Sequence[Observation]
     ) -> Comparisons:
         """Give what a calibration needs to know of each voiceprint, with the answers pooled."""
-        heard = Observation.pool(answers)
-        products = np.array(
-            [list(map(np.dot, each.vectors, heard.vectors)) for each in voiceprints]
-        ).T
-        wide, narrow = (
-            space.cohort.normalise(products[view], heard.cohort_scores[view])
-            for view, space in enumerate(self.background.spaces)
+        pooled, scorers = Observation.pool(answers), self.scorers.items()
+        answered = np.full(len(voiceprints), pooled.seconds)
+        enrolled = np.array([each.seconds for each in voiceprints])
+        degraded = acoustics.degradations(np.array([each.acoustics for each in voiceprints]))
+        return Comparisons(
+            {name: scorer.score(voiceprints, pooled) for name, scorer in scorers},
+            {name: _reliability(scorer, answered, enrolled) for name, scorer in scorers},
+            answered,
+            np.minimum(degraded, acoustics.degradations(pooled.acoustics)),
         )
-        enrolled = acoustics.harms(np.array([each.acoustics for each in voiceprints]))
-        answered = acoustics.harms(heard.acoustics)
-        # Where either side lacks the upper band, only the lower one says anything.
-        narrowness = np.maximum(enrolled, answered)[:, acoustics.NARROW]
-        gmm = wide + np.maximum(narrowness, _NARROW_SHARE) * (_NARROW_SCALE * narrow - wide)
-        neural = products[-1] / np.linalg.norm(heard.vectors[-1]) if self.neural else 0 * gmm
-        seconds = [(heard.seconds, each.seconds) for each in voiceprints]
-        return np.column_stack([gmm, neural, seconds, np.minimum(enrolled, answered)])
 
-    def score(self, models: Sequence[Voiceprint], answers: Sequence[Observation]) -> Column:
-        return self.calibration.ratios(self.compare(models, answers))
+    def score(self, voiceprints: Sequence[Voiceprint], answers: Sequence[Observation]) -> Column:
+        return self.calibration.llrs(self.compare(voiceprints, answers))
+
+
+def _merged(parts: Iterable[Vectors]) -> Vectors:
+    return {name: vector for part in parts for name, vector in part.items()}
+
+
+def _segment(speech: Speech) -> Segment:
+    return Segment(speech, acoustics.audible_spectra(speech))
+
+
+def _reliability(scorer: Scorer, answered: Column, enrolled: Column) -> Column:
+    half = scorer.half_reliable
+    return np.sqrt(answered / (answered + half) * (enrolled / (enrolled + half)))
+
+
+def _load_gmm(models: Path) -> Scorer:
+    data = (trained.SHIPPED / trained.BACKGROUND_FILE).read_bytes()
+    return GmmScorer(Background.from_bytes(data))
+
+
+def _load_neural(models: Path) -> Scorer:
+    space = EmbeddingSpace.from_bytes((trained.SHIPPED / trained.EMBEDDING_FILE).read_bytes())
+    embedder = Embedder(models)
+    embedder.require_probe(space.probe)
+    return NeuralScorer(embedder, space)
+
+
+_LOADERS: Mapping[str, Callable[[Path], Scorer]] = {"gmm": _load_gmm, "neural": _load_neural}
+"""By scorer. An engine is named for its scorers, joined by "+"."""
 
 
 def available_engine(models: Path) -> EngineName:
-    return "gmm+neural" if (models / MODEL_FILE).exists() else "gmm"
+    return "gmm+neural" if (models / SPEAKER_MODEL_FILE).exists() else "gmm"
 
 
 def load_engine(name: EngineName, models: Path, calibration: Path | None = None) -> Engine:
     """Load the shipped models, with the calibration that an administrator adopted, if any."""
-    folder, neural = trained.SHIPPED, None
-    if name == "gmm+neural":
-        space = EmbeddingSpace.from_bytes((folder / trained.EMBEDDING_FILE).read_bytes())
-        neural = Neural(Embedder(models), space)
-        neural.embedder.require_probe(space.probe)
-    background = Background.from_bytes((folder / trained.BACKGROUND_FILE).read_bytes())
-    shipped = read_calibrations(folder / trained.CALIBRATION_FILE)
-    engine = Engine(background, neural, (shipped | read_calibrations(calibration))[name])
-    if engine.calibration.fingerprint != engine.fingerprint:
+    scorers = {scorer: _LOADERS[scorer](models) for scorer in name.split("+")}
+    shipped = read_calibrations(trained.SHIPPED / trained.CALIBRATION_FILE)
+    engine = Engine(scorers, (shipped | read_calibrations(calibration))[name])
+    fitted = engine.calibration
+    if fitted.fingerprint != engine.fingerprint or fitted.terms.keys() != scorers.keys():
         raise Unavailable(f"{calibration} was fitted to other voice models. {REMEDY}")
     return engine

@@ -31,14 +31,14 @@ class Gmm:
 
     def log_likelihoods(self, frames: Frames) -> Floats:
         """Shaped (..., frames)."""
-        shares, peaks = self._below_peak(frames)
-        return np.asarray(np.log(shares.sum(axis=-2)) + peaks[..., 0, :])
+        posteriors, peaks = self._below_peak(frames)
+        return np.asarray(np.log(posteriors.sum(axis=-2)) + peaks[..., 0, :])
 
     def posteriors(self, frames: Frames) -> Floats:
         """Each component's share of each frame, shaped (..., components, frames)."""
-        shares, _ = self._below_peak(frames)
-        shares /= shares.sum(axis=-2, keepdims=True)
-        return shares
+        posteriors, _ = self._below_peak(frames)
+        posteriors /= posteriors.sum(axis=-2, keepdims=True)
+        return posteriors
 
     def _below_peak(self, frames: Frames) -> tuple[Floats, Floats]:
         densities = self.log_densities(frames)

@@ -1,22 +1,42 @@
-"""What every way of recognising a speaker offers."""
+"""What a speaker model offers an engine. Another model is one more module that implements it."""
 
 from collections.abc import Sequence
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dialogauth.audio.quality import Speech
+from dialogauth.domain.evidence import Seconds
+from dialogauth.voice.features import Frames
+from dialogauth.voice.voiceprint import Observation, Vectors, Voiceprint
 
-Model = TypeVar("Model")
-Observation = TypeVar("Observation")
+Column = NDArray[np.float64]
+"""One number for each trial."""
 
 
-class Scorer(Protocol[Model, Observation]):
-    def enrol(self, speeches: Sequence[Speech]) -> Model: ...
+class Segment(NamedTuple):
+    """One recording's speech, and the power spectra of its audible frames."""
 
-    def observe(self, speech: Speech) -> Observation:
-        """Do the work on one answer that does not depend on who is claimed."""
+    speech: Speech
+    spectra: Frames
 
-    def score(self, models: Sequence[Model], answers: Sequence[Observation]) -> NDArray[np.float64]:
-        """Score the answers of one sitting, pooled, against each model. Higher is more alike."""
+
+class Scorer(Protocol):
+    """Its vectors' names must differ from every other scorer's."""
+
+    @property
+    def digest(self) -> str:
+        """Names the trained models, which stored voiceprints must have been made with."""
+
+    @property
+    def half_reliable(self) -> Seconds:
+        """The speech, on each side, at which an owner's score reaches half of its full size."""
+
+    def enrol(self, segments: Sequence[Segment]) -> Vectors: ...
+
+    def observe(self, segment: Segment) -> Vectors:
+        """The work on one answer that is the same for any claim. Answers are pooled by adding."""
+
+    def score(self, voiceprints: Sequence[Voiceprint], pooled: Observation) -> Column:
+        """Higher is more alike."""

@@ -43,25 +43,25 @@ class Extractor:
     """
 
     view: View
-    sounds: Gmm
+    ubm: Gmm
     means: Floats
     """Of each component's detail."""
     whiteners: Floats
     """A matrix for each component that makes its detail uncorrelated."""
 
     def statistics(self, spectra: Frames) -> Statistics:
-        outline, detail = self.view.describe(spectra)
-        shares = self.sounds.posteriors(outline)
-        return Statistics(shares.sum(axis=1, keepdims=True), shares @ detail)
+        alignment_features, speaker_features = self.view.features(spectra)
+        posteriors = self.ubm.posteriors(alignment_features)
+        return Statistics(posteriors.sum(axis=1, keepdims=True), posteriors @ speaker_features)
 
     def speaker_vector(self, statistics: Statistics) -> Floats:
         """The shift of the MAP-adapted means, each counting by how common its sound is."""
-        weights = np.sqrt(self.sounds.weights[:, None])
+        weights = np.sqrt(self.ubm.weights[:, None])
         return self._vector(statistics, weights / (statistics.counts + _SPEAKER_RELEVANCE))
 
     def answer_vector(self, statistics: Statistics) -> Floats:
         """An answer holds only some of the sounds, so each counts by how much of it was heard."""
-        weights = self.sounds.weights[:, None] ** 0.25
+        weights = self.ubm.weights[:, None] ** 0.25
         return self._vector(statistics, weights / np.sqrt(statistics.counts + _ANSWER_RELEVANCE))
 
     def _vector(self, statistics: Statistics, weights: NDArray[np.floating]) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialogauth.voice.gmm import Floats, Gmm
-from dialogauth.voice.spaces import Cohort, Nuisance, Space
+from dialogauth.voice.normalisation import NAP, Cohort, ViewModel
 from dialogauth.voice.supervector import Extractor
 from dialogauth.voice.views import VIEWS
 
@@ -27,37 +27,37 @@ _Arrays = Mapping[str, NDArray[Any]]
 class Background:
     """The GMM engine's models."""
 
-    spaces: tuple[Space, ...]
-    """One for each of `VIEWS`."""
+    views: Mapping[str, ViewModel]
+    """Named as in `VIEWS`."""
     digest: str = ""
 
     def to_bytes(self) -> bytes:
         arrays: dict[str, NDArray[Any]] = {}
-        for name, space in zip(VIEWS, self.spaces, strict=True):
-            extractor, sounds = space.extractor, space.extractor.sounds
+        for name, model in self.views.items():
+            extractor, ubm = model.extractor, model.extractor.ubm
             parts = {
-                "weights": sounds.weights,
-                "outlines": sounds.means,
-                "variances": sounds.variances,
+                "weights": ubm.weights,
+                "outlines": ubm.means,
+                "variances": ubm.variances,
                 "means": extractor.means,
-                **_in_bytes("whiteners", extractor.whiteners),
-                **_nuisance_arrays(space.nuisance),
-                "cohort": space.cohort.members,
-                "step": np.array(space.cohort.step),
+                **_quantised("whiteners", extractor.whiteners),
+                **_nap_arrays(model.nap),
+                "cohort": model.cohort.members,
+                "step": np.array(model.cohort.step),
             }
             arrays |= {f"{name}.{part}": array for part, array in parts.items()}
         return _pack(arrays)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        arrays, spaces = np.load(io.BytesIO(data)), []
+        arrays, views = np.load(io.BytesIO(data)), {}
         for name, view in VIEWS.items():
             own = {key.split(".")[1]: arrays[key] for key in arrays if key.startswith(f"{name}.")}
-            sounds = Gmm(own["weights"], own["outlines"], own["variances"])
-            extractor = Extractor(view, sounds, own["means"], _from_bytes("whiteners", own))
+            ubm = Gmm(own["weights"], own["outlines"], own["variances"])
+            extractor = Extractor(view, ubm, own["means"], _dequantised("whiteners", own))
             cohort = Cohort(own["cohort"], float(own["step"]))
-            spaces.append(Space(extractor, _nuisance(own), cohort))
-        return cls(tuple(spaces), _digest(data))
+            views[name] = ViewModel(extractor, _nap(own), cohort)
+        return cls(views, _digest(data))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,37 +65,35 @@ class EmbeddingSpace:
     """What the neural engine adds."""
 
     centre: Floats
-    nuisance: Nuisance
+    nap: NAP
     probe: Floats
     """The embedding of the probe signal, by the model that this was trained with."""
     digest: str = ""
 
     def to_bytes(self) -> bytes:
-        return _pack(
-            {"centre": self.centre, **_nuisance_arrays(self.nuisance), "probe": self.probe}
-        )
+        return _pack({"centre": self.centre, **_nap_arrays(self.nap), "probe": self.probe})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         arrays = np.load(io.BytesIO(data))
-        return cls(arrays["centre"], _nuisance(arrays), arrays["probe"], _digest(data))
+        return cls(arrays["centre"], _nap(arrays), arrays["probe"], _digest(data))
 
 
-def _nuisance_arrays(nuisance: Nuisance) -> _Arrays:
-    return {**_in_bytes("directions", nuisance.directions), "removed": nuisance.removed}
+def _nap_arrays(nap: NAP) -> _Arrays:
+    return {**_quantised("directions", nap.directions), "removed": nap.removed}
 
 
-def _nuisance(arrays: _Arrays) -> Nuisance:
-    return Nuisance(_from_bytes("directions", arrays), arrays["removed"])
+def _nap(arrays: _Arrays) -> NAP:
+    return NAP(_dequantised("directions", arrays), arrays["removed"])
 
 
-def _in_bytes(name: str, array: Floats) -> _Arrays:
+def _quantised(name: str, array: Floats) -> _Arrays:
     """Round to one byte a number, with a scale for each row."""
     scales = np.abs(array).max(axis=-1, keepdims=True) / np.float32(127)
     return {name: np.round(array / scales).astype(np.int8), f"{name}_scales": scales}
 
 
-def _from_bytes(name: str, arrays: _Arrays) -> Floats:
+def _dequantised(name: str, arrays: _Arrays) -> Floats:
     return np.asarray(arrays[name] * arrays[f"{name}_scales"])
 
 

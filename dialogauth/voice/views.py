@@ -7,15 +7,15 @@ import numpy as np
 
 from dialogauth.voice.features import Band, Frames, cepstra_with_level, deltas
 
-_OUTLINE_FILTERS = 24
-_OUTLINE_CEPSTRA = 8
-_OUTLINE_REACH = 3
+_ALIGNMENT_FILTERS = 24
+_ALIGNMENT_CEPSTRA = 8
+_ALIGNMENT_DELTA_REACH = 3
 
 
-class Description(NamedTuple):
-    outline: Frames
+class Features(NamedTuple):
+    alignment_features: Frames
     """The broad shape of the spectrum, which tells which sound a frame is, whoever makes it."""
-    detail: Frames
+    speaker_features: Frames
     """The fine shape, down to the harmonics, which tells who makes it."""
 
 
@@ -29,13 +29,13 @@ class View:
     bends: int
     """And how many their second."""
 
-    def describe(self, spectra: Frames) -> Description:
-        outline = self._cepstra(spectra, _OUTLINE_FILTERS, _OUTLINE_CEPSTRA)
-        detail = self._cepstra(spectra, self.filters, self.cepstra)
-        slopes = deltas(detail[:, : self.slopes])
-        return Description(
-            np.hstack([outline, deltas(outline, _OUTLINE_REACH)]),
-            np.hstack([detail, slopes, deltas(slopes[:, : self.bends])]),
+    def features(self, spectra: Frames) -> Features:
+        alignment_features = self._cepstra(spectra, _ALIGNMENT_FILTERS, _ALIGNMENT_CEPSTRA)
+        speaker_features = self._cepstra(spectra, self.filters, self.cepstra)
+        slopes = deltas(speaker_features[:, : self.slopes])
+        return Features(
+            np.hstack([alignment_features, deltas(alignment_features, _ALIGNMENT_DELTA_REACH)]),
+            np.hstack([speaker_features, slopes, deltas(slopes[:, : self.bends])]),
         )
 
     def _cepstra(self, spectra: Frames, filters: int, count: int) -> Frames:

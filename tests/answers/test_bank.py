@@ -5,8 +5,9 @@ import pytest
 
 from dialogauth.answers.bank import load_bank
 from dialogauth.answers.entries import VocabularyEntry
-from dialogauth.answers.reading.words import has_chinese
+from dialogauth.answers.parsing.words import has_chinese
 from dialogauth.domain.errors import BadInput
+from dialogauth.domain.evidence import MATCH, MISMATCH
 from dialogauth.domain.files import read_toml, shipped
 
 OFFICE = """
@@ -62,8 +63,8 @@ import sys
 from dialogauth.answers.bank import load_bank
 bank = load_bank()
 assert not {"numpy", "rapidfuzz", "opencc"} & set(sys.modules)
-assert bank.expect("pet-name", "Phoebe").judge("It was Feebee, I think.") is True
-assert bank.expect("favourite-colour", "purple").judge("Purple.") is True
+assert bank.expect("pet-name", "Phoebe").judge("It was Feebee, I think.") == MATCH
+assert bank.expect("favourite-colour", "purple").judge("Purple.") == MATCH
 assert "ToJyutping" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
@@ -73,8 +74,8 @@ assert "ToJyutping" not in sys.modules
 def test_an_administrator_adds_and_retires_questions(write, encoding):
     bank = load_bank([write(OFFICE, encoding=encoding)])
     expected = bank.expect("office", "海港")
-    assert expected.judge("The harbor one.") is True
-    assert expected.judge("山边") is False
+    assert expected.judge("The harbor one.") == MATCH
+    assert expected.judge("山边") == MISMATCH
     assert expected.guessability == 0.7
     assert "favourite-season" not in bank.questions
     assert bank.question("favourite-month").follow_ups == ("special-date",)

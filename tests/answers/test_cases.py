@@ -3,8 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from dialogauth.domain.evidence import content_of
-
 CASES = Path(__file__).parent / "cases"
 
 
@@ -14,7 +12,7 @@ def read(name):
 
 
 def result(bank, row):
-    return content_of(bank.expect(row["question"], row["enrolled"]).judge(row["heard"]))
+    return bank.expect(row["question"], row["enrolled"]).judge(row["heard"]).content
 
 
 @pytest.mark.parametrize("name", ["reference.tsv", "further.tsv"])

@@ -5,7 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from dialogauth.answers.expected import LONGEST_TRANSCRIPT
-from dialogauth.domain.evidence import Doubt
+from dialogauth.domain.evidence import MATCH, MISMATCH, Doubt, Verdict
 
 ANSWERS = {
     "favourite-colour": ["purple", "green", "紅色", "白色", "yellow"],
@@ -32,19 +32,19 @@ def verdicts(bank, question, heard):
 
 @given(sentences(SEPARATORS))
 def test_a_list_of_guesses_matches_none_of_them(bank, sentence):
-    assert True not in verdicts(bank, *sentence)
+    assert MATCH not in verdicts(bank, *sentence)
 
 
 @given(sentences(CUES))
 @settings(max_examples=300)
 def test_no_sentence_matches_two_answers(bank, sentence):
-    assert verdicts(bank, *sentence).count(True) <= 1
+    assert verdicts(bank, *sentence).count(MATCH) <= 1
 
 
 @given(sentences(CUES))
 @settings(max_examples=300)
 def test_whether_an_answer_is_asked_again_does_not_depend_on_the_secret(bank, sentence):
-    assert len({isinstance(verdict, Doubt) for verdict in verdicts(bank, *sentence)}) == 1
+    assert len({verdict.doubt for verdict in verdicts(bank, *sentence)}) == 1
 
 
 @pytest.mark.parametrize("denial", ["not {}", "唔係{}", "anything but {}", "{}, no", "{} is wrong"])
@@ -53,7 +53,7 @@ def test_a_denied_answer_never_matches_and_is_never_plain(bank, question, denial
     for answer in ANSWERS[question]:
         expected = bank.expect(question, answer)
         assert expected.claims(answer).plain
-        assert expected.judge(denial.format(answer)) is False
+        assert expected.judge(denial.format(answer)) == MISMATCH
         assert not expected.claims(denial.format(answer)).plain
 
 
@@ -64,14 +64,14 @@ NEAR_SPEECH = st.lists(st.sampled_from([*WORDS.split(), *",-/.'²٣   "])).map("
 @given(QUESTIONS, st.text() | NEAR_SPEECH)
 @settings(max_examples=600)
 def test_any_text_gets_a_verdict(bank, question, heard):
-    assert isinstance(bank.expect(question, ANSWERS[question][0]).judge(heard), bool | Doubt)
+    assert isinstance(bank.expect(question, ANSWERS[question][0]).judge(heard), Verdict)
 
 
 @pytest.mark.parametrize("question", ANSWERS)
 def test_a_transcript_past_the_limit_is_not_read(bank, question):
     answer = ANSWERS[question][0]
     expected = bank.expect(question, answer)
-    assert expected.judge(f"{answer}, " * LONGEST_TRANSCRIPT) is Doubt.TOO_LONG
+    assert expected.judge(f"{answer}, " * LONGEST_TRANSCRIPT).doubt is Doubt.TOO_LONG
     assert not expected.claims(f"{answer}, " * LONGEST_TRANSCRIPT).plain
 
 
@@ -111,4 +111,4 @@ def pairs_of_secrets(draw):
 def test_any_two_secrets_are_asked_for_again_alike(bank, case):
     question, *secrets, heard = case
     verdicts = [bank.expect(question, secret).judge(heard) for secret in secrets]
-    assert len({verdict if isinstance(verdict, Doubt) else None for verdict in verdicts}) == 1
+    assert len({verdict.doubt for verdict in verdicts}) == 1

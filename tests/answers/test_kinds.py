@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dialogauth.answers.reading.spelling import spell_digits, spell_number
-from dialogauth.answers.reading.words import simplify
+from dialogauth.answers.parsing.spelling import spell_digits, spell_number
+from dialogauth.answers.parsing.words import simplify
 from dialogauth.domain.errors import AmbiguousAnswer, BadInput
-from dialogauth.domain.evidence import Doubt
+from dialogauth.domain.evidence import MATCH, MISMATCH, Doubt
 from dialogauth.domain.questions import LANGUAGES, Kind
 from tests.support import dev_clips
 
@@ -24,8 +24,8 @@ def ways(expected):
 
 def assert_told_apart(expected, other):
     for way in [expected.text, *ways(expected)]:
-        assert expected.judge(way) is True, way
-        assert other.judge(way) is False, way
+        assert expected.judge(way) == MATCH, way
+        assert other.judge(way) == MISMATCH, way
 
 
 @given(DATES, st.integers(1, 300), st.sampled_from(["%d %B", "%Y-%m-%d"]))
@@ -45,7 +45,7 @@ def test_digits_match_each_way_to_say_them_and_not_with_one_changed(bank, digits
 @given(st.lists(st.integers(10, 99), min_size=2, max_size=4), st.sampled_from(LANGUAGES))
 def test_digits_may_be_read_in_pairs(bank, pairs, language):
     expected = bank.expect("staff-id", "".join(map(str, pairs)))
-    assert expected.judge(", ".join(spell_number(str(pair), language) for pair in pairs)) is True
+    assert expected.judge(", ".join(spell_number(str(pair), language) for pair in pairs)) == MATCH
 
 
 @given(st.integers(0, 999), st.integers(1, 99))
@@ -81,10 +81,10 @@ def test_a_date_with_two_readings_is_asked_about(bank):
 
 def test_a_year_may_be_left_out_and_so_is_worth_nothing_but_a_wrong_one_is_wrong(bank):
     day, full = bank.expect("birthday", "23 July"), bank.expect("birthday", "23 July 1991")
-    assert full.judge("July 23rd") is day.judge("July 23rd, 1970") is True
-    assert full.judge("July 23rd, 1970") is False
+    assert full.judge("July 23rd") == day.judge("July 23rd, 1970") == MATCH
+    assert full.judge("July 23rd, 1970") == MISMATCH
     assert full.guessability == day.guessability
-    assert full.strictest().judge("July 23rd") is False
+    assert full.strictest().judge("July 23rd") == MISMATCH
     assert full.strictest().guessability < day.guessability
 
 
@@ -126,24 +126,24 @@ def test_a_common_answer_is_worth_far_less_than_a_rare_one(bank, question, commo
 
 def test_an_answer_outside_the_vocabulary_is_judged_as_free_text(bank):
     expected = bank.expect("favourite-colour", "vermilion")
-    assert expected.judge("My favourite colour is vermillion.") is True
-    assert expected.judge("Blue.") is False
-    assert bank.expect("favourite-drink", "goat milk").judge("Milk.") is False
+    assert expected.judge("My favourite colour is vermillion.") == MATCH
+    assert expected.judge("Blue.") == MISMATCH
+    assert bank.expect("favourite-drink", "goat milk").judge("Milk.") == MISMATCH
 
 
 def test_a_challenge_is_the_digits_and_nothing_else(bank):
     challenge = bank.expect_challenge("35724")
-    assert challenge.judge("Um, " + spell_digits("35724", "en")) is True
+    assert challenge.judge("Um, " + spell_digits("35724", "en")) == MATCH
     for heard in ("35721, no, 35724", "35724 or 35725", "my staff number is 35724", "357241"):
-        assert challenge.judge(heard) is False
-    assert challenge.judge("Thank you.") is Doubt.NO_ANSWER
+        assert challenge.judge(heard) == MISMATCH
+    assert challenge.judge("Thank you.").doubt is Doubt.NO_ANSWER
 
 
 @pytest.mark.parametrize("word", ["no", "stop", "one", "right", "yes", "好嘢"])
 def test_a_cue_word_can_be_an_answer(bank, word):
     expected = bank.expect("pet-name", word)
-    assert expected.judge(f"{word.capitalize()}.") is expected.judge(f"It's {word}") is True
-    assert expected.judge(f"Bed, {word}, cat.") is not True
+    assert expected.judge(f"{word.capitalize()}.") == expected.judge(f"It's {word}") == MATCH
+    assert expected.judge(f"Bed, {word}, cat.") != MATCH
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ def test_a_cue_word_can_be_an_answer(bank, word):
 )
 def test_an_answer_that_sounds_like_none_is_doubted_but_can_be_matched(bank, question, typed):
     expected = bank.expect(question, typed)
-    assert expected.judge(typed) is Doubt.NO_ANSWER
+    assert expected.judge(typed).doubt is Doubt.NO_ANSWER
     assert expected.always_doubted
     assert expected.matches(typed)
 

@@ -14,7 +14,7 @@ from dialogauth.audio.quality import Unusable, assess
 from dialogauth.audio.utterance import RATE
 from dialogauth.domain.evidence import Doubt
 from dialogauth.domain.sound import Fault, SoundFault
-from dialogauth.service.microphone import Listening, Microphone, Pace, microphone_names
+from dialogauth.service.microphone import Capture, Microphone, Pace, microphone_names
 from dialogauth.service.takes import look_over
 from tests.support import dev_clips
 from tests.virtual_microphone import silence
@@ -98,9 +98,9 @@ def hear(shared):
         ]
         device = SimpleNamespace(rate=RATE, channels=1)
         microphone = SimpleNamespace(device=device, blocks=lambda _: blocks, has_sounded=False)
-        listening = Listening(microphone, lambda utterance: utterance, Pace(after_answer=1.8))
-        list(listening)
-        return listening.result
+        capture = Capture(microphone, lambda utterance: utterance, Pace(after_answer=1.8))
+        list(capture)
+        return capture.result
 
     return listen
 

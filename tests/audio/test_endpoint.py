@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import soxr
 
-from dialogauth.audio.endpoint import Take
+from dialogauth.audio.endpoint import Endpointer
 from dialogauth.audio.files import read_audio
 from dialogauth.audio.utterance import RATE
 from tests.virtual_microphone import Speaker, silence
@@ -10,10 +10,10 @@ from tests.virtual_microphone import Speaker, silence
 
 def take_of(sound, rate=RATE):
     frames = soxr.resample(np.asarray(sound, np.float32), RATE, rate).reshape(-1, *sound.shape[1:])
-    take = Take(rate, frames[0].size)
+    endpointer = Endpointer(rate, frames[0].size)
     for block in np.array_split(frames, len(frames) * 50 // rate):
-        take.feed(block.tobytes())
-    return take
+        endpointer.feed(block.tobytes())
+    return endpointer
 
 
 @pytest.fixture
@@ -23,17 +23,17 @@ def answer(shared):
 
 @pytest.mark.parametrize("rate", [8_000, 11_025, 44_100, 96_000])
 def test_speech_is_found_at_any_rate_with_its_first_syllable(answer, rate):
-    take = take_of(answer, rate)
-    assert take.silence == pytest.approx(1, abs=0.25)
-    kept = take.utterance()
+    endpointer = take_of(answer, rate)
+    assert endpointer.silence == pytest.approx(1, abs=0.25)
+    kept = endpointer.utterance()
     assert len(answer) / RATE - 2 < kept.seconds < len(answer) / RATE - 0.5
 
 
 @pytest.mark.parametrize("other", [0, -1], ids=["other socket empty", "opposite phase"])
 def test_speech_is_found_on_either_channel(answer, other):
-    take = take_of(np.stack([answer * other, answer], axis=1), 48_000)
-    assert take.start == pytest.approx(2, abs=0.35)
-    assert np.abs(take.utterance().samples).max() > 0.1
+    endpointer = take_of(np.stack([answer * other, answer], axis=1), 48_000)
+    assert endpointer.start == pytest.approx(2, abs=0.35)
+    assert np.abs(endpointer.utterance().samples).max() > 0.1
 
 
 def test_speech_forty_decibels_down_is_found(answer):
@@ -43,9 +43,9 @@ def test_speech_forty_decibels_down_is_found(answer):
 def test_speech_ends_although_the_noise_goes_on(answer, shared):
     for file in sorted((shared / "noise").glob("*.opus")):
         noise = read_audio(file).samples[: len(answer)]
-        take = take_of(answer + noise * answer.std() / noise.std() / 5)
-        assert take.start == pytest.approx(2, abs=0.4), file.name
-        assert take.silence > 0.6, file.name
+        endpointer = take_of(answer + noise * answer.std() / noise.std() / 5)
+        assert endpointer.start == pytest.approx(2, abs=0.4), file.name
+        assert endpointer.silence > 0.6, file.name
 
 
 def test_a_key_click_is_not_speech():
@@ -55,7 +55,7 @@ def test_a_key_click_is_not_speech():
 
 
 def test_samples_that_are_not_numbers_are_survived():
-    take = Take(RATE, 1)
-    take.feed(np.array([np.nan, np.inf, 0.1] * 400, np.float32).tobytes())
-    assert 0 <= take.level <= 1
-    assert np.isfinite(take.utterance().samples).all()
+    endpointer = Endpointer(RATE, 1)
+    endpointer.feed(np.array([np.nan, np.inf, 0.1] * 400, np.float32).tobytes())
+    assert 0 <= endpointer.level <= 1
+    assert np.isfinite(endpointer.utterance().samples).all()

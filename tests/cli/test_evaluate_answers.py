@@ -3,7 +3,8 @@ import json
 import pytest
 
 from dialogauth.answers.bank import load_bank
-from dialogauth.evaluation.answer_trials import Truth, read_trials
+from dialogauth.domain.evidence import MATCH
+from dialogauth.evaluation.answers.trials import Truth, read_trials
 from tests.support import DEV, assert_one_line_error, dev_clips, run
 
 CASES = "question\tenrolled\theard\texpected\n"
@@ -64,4 +65,4 @@ def test_no_wrong_trial_is_the_answer_that_was_said(shared):
     assert {clip.set for clip in trials} >= {"words", "numbers", "cantonese", "digits"}
     for clip, tried in list(trials.items())[::7]:
         for trial in tried:
-            assert (trial.enrolled.judge(clip.text) is True) == (trial.truth is Truth.RIGHT)
+            assert (trial.enrolled.judge(clip.text) == MATCH) == (trial.truth is Truth.RIGHT)

@@ -8,9 +8,9 @@ from click.testing import CliRunner
 from matplotlib.image import imread
 from sklearn.metrics import roc_curve
 
-from dialogauth.cli import evaluate_voice
-from dialogauth.evaluation.paper_systems import SYSTEMS
-from dialogauth.voice.papers.fusion import RULES
+from dialogauth.cli.evaluate import voice as evaluate_voice
+from dialogauth.evaluation.baselines.fusion import RULES
+from dialogauth.evaluation.baselines.systems import SYSTEMS
 from tests.support import assert_one_line_error, dev_clips, run
 
 

@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dialogauth.answers.hearing.conversion import CHECKPOINT_FILES
+from dialogauth.answers.asr.conversion import CHECKPOINT_FILES
 from dialogauth.domain.errors import Unavailable
-from dialogauth.service.hearing import chosen_recogniser, load_listener, require_recogniser
 from dialogauth.service.home import Home
+from dialogauth.service.models.recogniser import chosen_recogniser, load_checker, require_recogniser
 from tests.hub import local_hub, tiny_checkpoint
 from tests.support import assert_one_line_error, dev_clips, run
 
@@ -57,7 +57,7 @@ def test_two_fetches_at_once_download_once(fetched):
 def test_loading_needs_neither_the_hubs_client_nor_the_converter(fetched):
     home = fetched[0]
     program = (
-        "import sys; from dialogauth.service.hearing import Home, load_listener;"
+        "import sys; from dialogauth.service.models.recogniser import Home, load_listener;"
         "load_listener(Home(*sys.argv[1:]));"
         "assert not {'huggingface_hub', 'onnx', 'safetensors', 'scipy'} & set(sys.modules)"
     )
@@ -70,7 +70,7 @@ def test_a_changed_byte_fails_closed_and_an_offline_copy_mends_it(fetched, tmp_p
     with (chosen_recogniser(home).folder / "decoder.weights").open("r+b") as weights:
         weights.write(b"changed")
     with pytest.raises(Unavailable, match=r"damaged.*dialogauth models fetch"):
-        load_listener(home, fetch=False)
+        load_checker(home, fetch=False)
     assert_one_line_error(models(home, refusing, "verify"), "damaged", status=4)
     assert models(home, refusing, "fetch", "--from", fetched[0].models).returncode == 0
     verified = models(home, refusing, "verify", "--json")
@@ -80,7 +80,7 @@ def test_a_changed_byte_fails_closed_and_an_offline_copy_mends_it(fetched, tmp_p
 
 def test_a_login_never_fetches(tmp_path):
     home = home_in(tmp_path)
-    for attempt in (require_recogniser, lambda home: load_listener(home, fetch=False)):
+    for attempt in (require_recogniser, lambda home: load_checker(home, fetch=False)):
         with pytest.raises(Unavailable, match=r"missing.*dialogauth models fetch"):
             attempt(home)
     assert not home.models.exists()

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from dialogauth.service import administration
+from dialogauth.service.admin import users as administration
 from dialogauth.service.home import Home
 from dialogauth.service.pam.session import is_remote
 from dialogauth.service.pam.setup import pam_line
@@ -39,7 +39,7 @@ class Pam:
         self._status = folder / "status"
         self.line = pam_line(home)
 
-    def listen_to(self, microphone):
+    def run_trials(self, microphone):
         self.line += "".join(f" --sound-env {name}={it}" for name, it in microphone.env.items())
 
     def start(self, *options, user=USER, before="", tty="$(tty)", service="vault"):
@@ -120,7 +120,7 @@ def public_python():
 def spoken_pam(pam, enrolled, microphone, public_python):
     shutil.copytree(enrolled[0], pam.home.folder)
     pam.line = pam.line.replace(sys.executable, public_python)
-    pam.listen_to(microphone)
+    pam.run_trials(microphone)
     if os.geteuid() == 0:
         # The sound server is the user's, as on a desktop.
         for path in (microphone.folder, *microphone.folder.rglob("*")):

@@ -4,7 +4,7 @@ import pytest
 
 from dialogauth.evaluation.manifest import read_manifest
 from dialogauth.evaluation.metrics import eer
-from dialogauth.evaluation.trials import Bench
+from dialogauth.evaluation.trials import PreparedCorpus
 from dialogauth.voice import trained
 from dialogauth.voice.engine import load_engine
 from tests.support import DEV, assert_one_line_error, run
@@ -39,8 +39,8 @@ def test_a_refit_shows_both_error_rates_and_changes_nothing_until_adopted(
         load_engine("gmm", models, file).calibration
         for file in (None, home_folder / "calibration.json")
     )
-    assert adopted.weights != shipped.weights
-    assert adopted.allowances == shipped.allowances
+    assert adopted.terms["gmm"].weight != shipped.terms["gmm"].weight
+    assert adopted.terms["gmm"].allowances == shipped.terms["gmm"].allowances
     assert (home_folder / "weights.json").exists()
 
 
@@ -52,7 +52,7 @@ def test_a_rebuilt_engine_tells_new_speakers_apart(shared, office, tmp_path, mod
     monkeypatch.setattr(trained, "SHIPPED", tmp_path / "new")
     rebuilt = load_engine("gmm", models)
     assert rebuilt.fingerprint != shipped.fingerprint
-    trials = Bench.prepare(read_manifest(office), rebuilt).trials(1)
+    trials = PreparedCorpus.prepare(read_manifest(office), rebuilt).trials(1)
     assert eer(trials.owners, trials.impostors) < 0.15
 
 

@@ -13,7 +13,7 @@ from rich.cells import cell_len
 from dialogauth.domain.evidence import Outcome
 from dialogauth.service.home import Home
 from dialogauth.store.events import Entry
-from tests.stores import ANSWERS, enrol, lock_out, sql, wait_of
+from tests.stores import ANSWERS, enrol, lock_out, sql, update, wait_of
 from tests.support import COMMAND, ROOT, assert_one_line_error, run
 
 
@@ -143,7 +143,7 @@ def test_rebuild_mends_every_stale_voiceprint_past_a_damaged_user(store):
     Home().change_settings(engine="gmm")
     output("enrol", "sam", "--script", ROOT / "profiles" / "sam" / "enrol.toml")
     good = store.profile("sam")
-    store.update(dataclasses.replace(good, fingerprint="an older model", voiceprint=b""))
+    update(store, dataclasses.replace(good, fingerprint="an older model", voiceprint=b""))
     sql(store, "DELETE FROM recordings WHERE name = 'mei'")
     result = run("users", "rebuild", "--all")
     assert (result.returncode, result.stdout) == (4, "Rebuilt 'sam' with gmm.\n")

@@ -3,10 +3,10 @@
 from math import log
 from random import Random
 
+from dialogauth.dialog.fusion import rate_question
 from dialogauth.dialog.login import LoginDialog
-from dialogauth.dialog.ratios import weigh
 from dialogauth.domain.decision import CHALLENGE, CheckRates, Policy, Rival
-from dialogauth.domain.evidence import Doubt, Evidence, VoiceEvidence
+from dialogauth.domain.evidence import Doubt, Evidence, VoiceEvidence, unclear
 from dialogauth.domain.questions import Ask, Kind, Question
 from dialogauth.domain.settings import Order
 
@@ -19,7 +19,7 @@ POLICY = Policy(
 )
 GUESSABILITY = {"colour": 0.3, "staff": 1e-4, "fruit": 0.1, "pet": 2e-4, "birthday": 0.003}
 FOLLOW_UPS = {"colour": ("fruit",), "fruit": ("pet",), "staff": ("birthday",)}
-SILENCE = Evidence(Doubt.NO_SPEECH, None)
+SILENCE = Evidence(unclear(Doubt.NO_SPEECH), None)
 
 
 def question(id):
@@ -28,8 +28,8 @@ def question(id):
 
 
 def start(seed=0, order=Order.ADAPTIVE, guessability=GUESSABILITY, **options):
-    topics = [weigh(question(id), share, POLICY) for id, share in guessability.items()]
-    return LoginDialog(topics, POLICY, order, random=Random(seed), **options)
+    rated = [rate_question(question(id), share, POLICY) for id, share in guessability.items()]
+    return LoginDialog(rated, POLICY, order, random=Random(seed), **options)
 
 
 def said(verdict, pooled, challenges=None):
@@ -39,7 +39,7 @@ def said(verdict, pooled, challenges=None):
 def play(dialog, answer):
     """Run to the end; `answer` takes the turn's number and whether it is a profile question."""
     while dialog.prompt is not None:
-        dialog.take(answer(len(dialog.turns), isinstance(dialog.prompt, Ask)))
+        dialog.update(answer(len(dialog.turns), isinstance(dialog.prompt, Ask)))
     return dialog
 
 

@@ -1,16 +1,16 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dialogauth.dialog.ratios import fuse
+from dialogauth.dialog.fusion import fuse
 from dialogauth.domain.decision import Rival
-from dialogauth.domain.evidence import Doubt, Outcome
+from dialogauth.domain.evidence import MATCH, MISMATCH, Doubt, Outcome, Verdict, unclear
 from dialogauth.domain.questions import Ask, Challenge
 from dialogauth.domain.settings import Order
 from tests.dialog.scenario import GUESSABILITY, POLICY, SILENCE, asked, play, said, start
 
 LONGEST = 8
-ratios = st.one_of(st.floats(-12, 12), st.floats(4, 12))
-verdicts = st.sampled_from([True] * 6 + [False, Doubt.HEDGE])
+llrs = st.one_of(st.floats(-12, 12), st.floats(4, 12))
+verdicts = st.sampled_from([MATCH] * 6 + [MISMATCH, unclear(Doubt.HEDGE)])
 
 
 def each_turn(values):
@@ -18,7 +18,7 @@ def each_turn(values):
 
 
 logins = st.fixed_dictionaries({"seed": st.integers(0, 999), "order": st.sampled_from(Order)})
-evidence = st.builds(said, verdicts, ratios, ratios)
+evidence = st.builds(said, verdicts, llrs, llrs)
 many = settings(max_examples=200)
 
 
@@ -26,24 +26,27 @@ many = settings(max_examples=200)
 @given(logins, each_turn(st.one_of(evidence, st.just(SILENCE))))
 def test_every_dialog_ends_and_acceptance_has_all_its_parts(login, answers):
     dialog = play(start(**login), lambda turn, _: answers[turn])
-    judged = [turn for turn in dialog.turns if isinstance(turn.verdict, bool)]
+    judged = [turn for turn in dialog.turns if not turn.verdict.doubt]
     assert dialog.outcome in (Outcome.ACCEPT, Outcome.REJECT)
     assert len(judged) <= 6
     if dialog.outcome is Outcome.ACCEPT:
-        assert {type(turn.prompt) for turn in judged if turn.verdict} == {Ask, Challenge}
-        assert sum(not turn.verdict for turn in judged) < 2
+        assert {type(turn.prompt) for turn in judged if turn.verdict == MATCH} == {Ask, Challenge}
+        assert sum(turn.verdict == MISMATCH for turn in judged) < 2
         assert len(dialog.turns) - len(judged) <= 2
 
 
 @given(logins, each_turn(st.floats(-12, POLICY.accept_at)))
 def test_right_answers_cannot_outweigh_a_wrong_voice(login, voices):
-    dialog = play(start(**login), lambda turn, _: said(True, voices[turn], challenges=99))
+    dialog = play(start(**login), lambda turn, _: said(MATCH, voices[turn], challenges=99))
     assert dialog.outcome is Outcome.REJECT
 
 
 @given(logins, each_turn(st.floats(5, 1e9)))
 def test_the_right_voice_cannot_outweigh_wrong_answers(login, voices):
-    dialog = play(start(**login), lambda turn, is_question: said(not is_question, voices[turn]))
+    dialog = play(
+        start(**login),
+        lambda turn, is_question: said(MISMATCH if is_question else MATCH, voices[turn]),
+    )
     assert dialog.outcome is Outcome.REJECT
 
 
@@ -63,7 +66,7 @@ def test_worse_evidence_never_turns_a_reject_into_an_accept(login, answers, loss
 
     def worse(turn, _):
         verdict, voice = answers[turn].verdict, answers[turn].voice
-        verdict = False if verdict is True and spoilt[turn] and turn % 3 == 0 else verdict
+        verdict = MISMATCH if verdict == MATCH and spoilt[turn] and turn % 3 == 0 else verdict
         return said(verdict, voice.pooled - losses[turn], voice.challenges - losses[turn])
 
     better = play(start(**login, pinned=pinned), lambda turn, _: answers[turn])
@@ -76,7 +79,7 @@ def test_worse_evidence_never_turns_a_reject_into_an_accept(login, answers, loss
 
 
 @many
-@given(logins, ratios, ratios, st.floats(0, 6), st.sets(st.sampled_from(list(GUESSABILITY))))
+@given(logins, llrs, llrs, st.floats(0, 6), st.sets(st.sampled_from(list(GUESSABILITY))))
 def test_a_less_convincing_person_never_gets_in_where_a_better_one_fails(
     login, pooled, on_digits, loss, forgotten
 ):
@@ -85,7 +88,7 @@ def test_a_less_convincing_person_never_gets_in_where_a_better_one_fails(
 
         def person(turn, is_question):
             knows = not is_question or dialog.prompt.question.id not in forgotten
-            return said(knows, pooled - loss, on_digits - loss)
+            return said(Verdict.of(right=knows), pooled - loss, on_digits - loss)
 
         return play(dialog, person).outcome
 
@@ -103,13 +106,15 @@ def test_silence_never_helps(login, answers, at):
 
 
 @many
-@given(logins, each_turn(st.floats(-6, 5.2)), each_turn(ratios), each_turn(st.booleans()))
+@given(logins, each_turn(st.floats(-6, 5.2)), each_turn(llrs), each_turn(st.booleans()))
 def test_until_the_voice_has_passed_right_and_wrong_answers_take_one_course(
     login, voices, on_digits, knows
 ):
     def course(knows):
         def person(turn, is_question):
-            return said(knows[turn] or not is_question, voices[turn], on_digits[turn])
+            return said(
+                Verdict.of(right=knows[turn] or not is_question), voices[turn], on_digits[turn]
+            )
 
         dialog = play(start(**login), person)
         return [turn.prompt for turn in dialog.turns], dialog.outcome
@@ -120,11 +125,11 @@ def test_until_the_voice_has_passed_right_and_wrong_answers_take_one_course(
 @given(logins, each_turn(evidence))
 def test_no_question_is_judged_twice_while_a_person_can_be_challenged(login, answers):
     dialog = play(start(**login), lambda turn, _: answers[turn])
-    dialog.turns = [turn for turn in dialog.turns if isinstance(turn.verdict, bool)]
+    dialog.turns = [turn for turn in dialog.turns if not turn.verdict.doubt]
     assert len(asked(dialog)) == len(set(asked(dialog)))
 
 
-@given(st.fixed_dictionaries(dict.fromkeys(Rival, ratios)))
+@given(st.fixed_dictionaries(dict.fromkeys(Rival, llrs)))
 def test_the_strongest_rival_rules_the_fused_score(rivals):
-    weakest_link = min(fuse({rival: ratio}, POLICY) for rival, ratio in rivals.items())
+    weakest_link = min(fuse({rival: llr}, POLICY) for rival, llr in rivals.items())
     assert weakest_link - 1.39 <= fuse(rivals, POLICY) <= weakest_link + 1e-9

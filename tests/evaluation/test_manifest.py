@@ -1,7 +1,7 @@
 import pytest
 
 from dialogauth.domain.errors import BadInput
-from dialogauth.evaluation.manifest import Role, in_languages, read_manifest
+from dialogauth.evaluation.manifest import Role, in_languages, pooled_sets, read_manifest
 
 
 @pytest.fixture
@@ -54,3 +54,28 @@ def test_languages_are_chosen_apart_for_enrolment_and_test(read):
     clips = read("path,speaker,role,language", *rows)
     assert in_languages(clips, "en", "yue") == [clips[0], clips[3]]
     assert in_languages(clips, None, "en") == clips[:3]
+
+
+OURS = ["sessions", "accented", "numbers", "cantonese"]
+
+
+@pytest.mark.parametrize(
+    ("sets", "pooled"),
+    [
+        ([*OURS, "digits", "words"], OURS),
+        (["cantonese", "digits"], ["cantonese", "digits"]),
+        ([*OURS, "digits", "office"], [*OURS, "digits", "office"]),
+    ],
+)
+def test_all_pools_every_set_unless_the_manifest_is_the_reference_corpus(tmp_path, sets, pooled):
+    (tmp_path / "a.wav").touch()
+    rows = "".join(f"a.wav,mei,test,{name}\n" for name in sets)
+    (tmp_path / "manifest.csv").write_text(f"path,speaker,role,set\n{rows}")
+    assert pooled_sets(read_manifest(tmp_path / "manifest.csv")) == set(pooled)
+
+
+def test_a_manifest_can_keep_a_set_out_of_all(tmp_path):
+    (tmp_path / "a.wav").touch()
+    rows = "a.wav,mei,test,desk,\na.wav,mei,test,phone,No\na.wav,tom,test,phone,\n"
+    (tmp_path / "manifest.csv").write_text(f"path,speaker,role,set,pooled\n{rows}")
+    assert pooled_sets(read_manifest(tmp_path / "manifest.csv")) == {"desk"}

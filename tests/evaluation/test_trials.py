@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from dialogauth.domain.errors import BadInput
+from dialogauth.evaluation.baselines.prompted import digit_strings
 from dialogauth.evaluation.manifest import Clip, Role, read_manifest
-from dialogauth.evaluation.prompted import digit_strings
-from dialogauth.evaluation.trials import Trials, pooled_sets, require_trials, runs
-from dialogauth.evaluation.voice_report import speaker_eer
+from dialogauth.evaluation.trials import Trials, require_trials, runs
+from dialogauth.evaluation.voice.report import speaker_eer
 from tests.support import DEV
 
 
@@ -33,12 +33,6 @@ def test_claims_are_the_enrolled_speakers_of_the_same_set_and_gender():
         clip("visitor", gender="f"),
     ]
     assert [run.claimed for run in runs(clips, 1)] == [("a", "b"), ("a", "b")]
-
-
-def test_all_pools_four_sets_of_the_corpus_and_every_set_of_another_manifest():
-    assert pooled_sets(["sessions", "numbers", "digits"]) == {"sessions", "numbers"}
-    assert pooled_sets(["digits"]) == {"digits"}
-    assert pooled_sets(["numbers", "office"]) == {"numbers", "office"}
 
 
 def test_the_corpus_gives_its_known_number_of_trials(shared):

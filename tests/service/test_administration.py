@@ -2,7 +2,7 @@ import pytest
 
 from dialogauth.domain.errors import BadInput, Locked, Unavailable, UnknownUser
 from dialogauth.domain.evidence import Outcome
-from dialogauth.service import administration
+from dialogauth.service.admin import users as administration
 from dialogauth.service.home import Home
 from dialogauth.store import audit
 from dialogauth.store.audit import Selection

@@ -3,10 +3,20 @@ import stat
 import pytest
 
 from dialogauth.domain.errors import BadInput
-from dialogauth.service import administration, backup
+from dialogauth.service.admin import backup
+from dialogauth.service.admin import users as administration
 from dialogauth.service.home import Home
 from dialogauth.store.keyfile import create_key
-from tests.stores import enrol, entries_of, lock_out, make_profile, make_recordings, sql, wait_of
+from tests.stores import (
+    enrol,
+    entries_of,
+    lock_out,
+    make_profile,
+    make_recordings,
+    sql,
+    update,
+    wait_of,
+)
 
 PASSPHRASE = "café 紫色 horse battery"
 
@@ -42,7 +52,7 @@ def test_going_back_revives_no_code_lifts_no_lock_and_loses_no_entry(either_home
     enrol(store, "ken")
     backup.back_up(either_home, file := tmp_path / "backup")
     store.redeem("mei", code, "test")
-    store.update(make_profile(fingerprint="second"), make_recordings())
+    update(store, make_profile(fingerprint="second"), make_recordings())
     lock_out(store)
     enrol(store, "ken", replace=True)
     administration.set_disabled(either_home, "ken", True)

@@ -22,7 +22,8 @@ from dialogauth import (
     replay,
 )
 from dialogauth.dialog.login import Repertoire
-from dialogauth.service.administration import describe
+from dialogauth.domain.evidence import MISMATCH
+from dialogauth.service.admin.users import describe
 from dialogauth.service.login import LOGIN_LIFE, PROMPT_LIFE
 from dialogauth.store.attempts import Attempt
 from dialogauth.store.audit import Selection, read_pages
@@ -47,7 +48,7 @@ def auth(enrolled, home_folder):
     """Works on a copy of the store, with the recogniser that is already loaded."""
     shutil.copytree(enrolled.home.folder, home_folder)
     authenticator = Authenticator()
-    authenticator.listener = enrolled.listener
+    authenticator.checker = enrolled.checker
     return authenticator
 
 
@@ -192,7 +193,7 @@ def test_a_profile_that_needs_its_year_to_be_hard_enough_still_logs_in(auth, tmp
     )
     enrol_from_script(auth, "terse", script)
     login = auth.login("terse")
-    assert login.hear(right_answer(login.prompt)).verdict is False
+    assert login.hear(right_answer(login.prompt)).verdict == MISMATCH
 
 
 def test_a_replay_takes_its_path_as_a_string(auth):

@@ -9,24 +9,24 @@ import pytest
 from scipy.signal import correlate
 
 from dialogauth.audio.utterance import RATE, Utterance
-from dialogauth.domain.evidence import Doubt
+from dialogauth.domain.evidence import MATCH, MISMATCH, Doubt, unclear
 from dialogauth.domain.questions import Ask
 from dialogauth.domain.sound import Activity, Fault, SoundFault
 from dialogauth.service.conversation import Hearing
 from dialogauth.service.examiner import Analysis
-from dialogauth.service.microphone import Listening, Microphone, Pace, is_whole, play
+from dialogauth.service.microphone import Capture, Microphone, Pace, is_whole, play
 from tests.virtual_microphone import Speaker, silence
 
 
 def listen(microphone, sound, pace, judge=lambda utterance: utterance, **options):
     with Microphone() as opened:
         opened.check()
-        listening = Listening(opened, judge, pace, **options)
+        capture = Capture(opened, judge, pace, **options)
         voice = microphone.start_saying(sound)
-        statuses = list(listening)
+        statuses = list(capture)
         voice.kill()
         voice.wait()
-    return listening.result, statuses
+    return capture.result, statuses
 
 
 def likeness(recorded, spoken):
@@ -63,21 +63,21 @@ def test_half_an_answer_is_waited_on_and_its_early_judgement_dropped(microphone,
 
 
 def test_the_wait_after_an_answer_does_not_show_whether_it_was_right():
-    right, wrong, unclear = (
-        Hearing(None, Analysis(verdict)) for verdict in (True, False, Doubt.NO_ANSWER)
+    right, wrong, doubted = (
+        Hearing(None, Analysis(verdict)) for verdict in (MATCH, MISMATCH, unclear(Doubt.NO_ANSWER))
     )
-    assert [is_whole(Ask(None), each) for each in (right, wrong, unclear)] == [True, True, False]
+    assert [is_whole(Ask(None), each) for each in (right, wrong, doubted)] == [True, True, False]
 
 
 def test_stopping_keeps_what_was_said_while_the_program_was_busy(microphone, speaker):
     sound = speaker.digits("9")
     with Microphone() as opened:
         opened.check()
-        listening = Listening(opened, lambda utterance: utterance, None)
+        capture = Capture(opened, lambda utterance: utterance, None)
         microphone.say(sound)
-        for _ in listening:
-            listening.stop()
-    assert likeness(listening.result.samples, sound) > 0.95
+        for _ in capture:
+            capture.stop()
+    assert likeness(capture.result.samples, sound) > 0.95
 
 
 def test_endless_speech_is_cut_off(microphone, speaker):
@@ -88,7 +88,7 @@ def test_endless_speech_is_cut_off(microphone, speaker):
 def test_a_muted_microphone_is_pointed_out_and_then_given_up(microphone):
     seen = set()
     with Microphone() as opened, pytest.raises(SoundFault) as raised:
-        for status in Listening(opened, len, Pace(before_speech=2.2)):
+        for status in Capture(opened, len, Pace(before_speech=2.2)):
             seen.add(status.activity)
     assert Activity.MUTED in seen
     assert raised.value.fault is Fault.MUTED
@@ -99,7 +99,7 @@ def test_a_muted_microphone_is_pointed_out_and_then_given_up(microphone):
 )
 def test_a_sound_server_that_fails_mid_answer_is_named_quietly(microphone, capfd, blow, fault):
     with Microphone() as opened, pytest.raises(SoundFault) as raised:
-        for _ in Listening(opened, len, None):
+        for _ in Capture(opened, len, None):
             microphone.server.send_signal(blow)
     assert raised.value.fault is fault
     assert capfd.readouterr().err == ""

@@ -5,9 +5,10 @@ import socket
 import pytest
 from huggingface_hub import constants
 
-from dialogauth.service import models as service
 from dialogauth.service.home import Home
-from dialogauth.service.model_folder import sha256
+from dialogauth.service.models import speaker as service
+from dialogauth.service.models.folder import sha256
+from dialogauth.service.models.inventory import list_models
 from tests.hub import local_hub
 
 
@@ -48,7 +49,7 @@ def test_first_enrolment_fetches_the_pinned_revision_once(home, published, enrol
         assert enrol_with(url) == enrol_with(url) == ("gmm+neural", [])
     (request,) = requests
     assert service._PIN.revision in request
-    assert service.list_models(home, verify=True)[1].state == "ready"
+    assert list_models(home, verify=True)[1].state == "ready"
 
 
 def test_a_refusal_is_not_retried(home, enrol_with):

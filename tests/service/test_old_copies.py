@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from dialogauth.service import administration, backup
+from dialogauth.service.admin import backup
+from dialogauth.service.admin import users as administration
 from dialogauth.service.home import Home
 from dialogauth.store import audit
 from dialogauth.store.audit import Selection
@@ -149,7 +150,7 @@ def test_a_store_of_the_first_version_gains_a_history_when_it_needs_one(tmp_path
     home = Home(shutil.copytree(FORMAT_1, tmp_path / "old"))
     (home.folder / "store.key").chmod(0o600)
     before = files_in(home.folder)
-    home.store.claim("mei"), administration.list_users(home)
+    home.store.reservation("mei"), administration.list_users(home)
     assert files_in(home.folder) == before
     delete(home, tmp_path)
     restore(home, FORMAT_1, "store.backup")

@@ -12,11 +12,12 @@ from dialogauth.cli.main import dialogauth
 from dialogauth.domain.enrolment import AskConsent, ChooseLanguages, Finished, TypeAnswer
 from dialogauth.domain.errors import BadInput, Unavailable
 from dialogauth.domain.profile import Recording, Secret
-from dialogauth.service import administration, enrolment, profiles
+from dialogauth.service import enrolment, profiles
+from dialogauth.service.admin import users as administration
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.enrolment import Enrolment
 from dialogauth.service.profiles import ProfileWriter, secret_of
-from dialogauth.service.scripted import enrol_from_script
+from dialogauth.service.scripts.enrol import enrol_from_script
 from dialogauth.service.takes import Take
 from tests.stores import ANSWERS, make_profile
 
@@ -42,8 +43,8 @@ class Desk:
 
     def start(self, **mode):
         heard = SimpleNamespace(verdict=True, text="")
-        listener = SimpleNamespace(hear=lambda *_: heard)
-        return Enrolment(self.writer(**mode), self.engine(), listener)
+        checker = SimpleNamespace(hear=lambda *_: heard)
+        return Enrolment(self.writer(**mode), self.engine(), checker)
 
     def write(self, writer, speaker, answers=(), languages=()):
         secrets = {id: secret_of(self.home.bank, id, text) for id, text in dict(answers).items()}

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from dialogauth.service.pam.changes import add_voice
-from dialogauth.service.pam.dispatch import Verdict, endings, grants
+from dialogauth.service.pam.dispatch import Impression, endings, grants
 from dialogauth.service.pam.stack import Services
 from dialogauth.service.pam.voice_line import ENTRY, VoiceLine, is_voice
 from tests.pam import libpam_grants, write_services
@@ -60,7 +60,7 @@ def we_grant(stack, voice="success"):
         return [voice if is_voice(rule) else {"pam_deny": "auth_err"}.get(rule.module, "success")]
 
     (ending,) = endings(stack, returns)
-    return ending.verdict is Verdict.GRANTED
+    return ending.verdict is Impression.GRANTED
 
 
 def test_random_stacks_end_as_they_do_in_libpam(tmp_path):

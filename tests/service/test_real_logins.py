@@ -15,7 +15,7 @@ from dialogauth import (
     replay,
 )
 from dialogauth.audio.files import to_flac
-from dialogauth.domain.evidence import Doubt
+from dialogauth.domain.evidence import MATCH, Doubt, unclear
 from tests.people import (
     PEOPLE,
     answers,
@@ -91,7 +91,7 @@ def test_a_clear_voice_takes_fewer_turns_than_a_borderline_one(office, tmp_path)
             noisy.append(clip | {"path": path})
         script = {"answer": answers(noisy[:2]), "challenge": challenges([noisy[2], *clips[5:10]])}
         result = replay(office, login_script(tmp_path, "fsja", "fsja", **script), seed=0)
-        understood = all(played.turn.verdict is True for played in result.played)
+        understood = all(played.turn.verdict == MATCH for played in result.played)
         return len(result.played) if understood and result.outcome is Outcome.ACCEPT else 0
 
     clear = turns(0)
@@ -106,7 +106,10 @@ def test_silence_is_asked_again_in_a_replay(office, tmp_path):
         for each in answers(spoken_by("fsja")[:2])
     ]
     result = replay(office, login_script(tmp_path, "fsja", "fsja", answer=late), seed=0)
-    assert [played.turn.verdict for played in result.played[:2]] == [Doubt.NO_SPEECH, True]
+    assert [played.turn.verdict for played in result.played[:2]] == [
+        unclear(Doubt.NO_SPEECH),
+        MATCH,
+    ]
     assert result.outcome is Outcome.ACCEPT
 
 

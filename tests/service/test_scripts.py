@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.profile import Recording
-from dialogauth.service.scripts import ScriptWriter, read_script
+from dialogauth.service.scripts.format import ScriptWriter, read_script
 
 CLEAN = """user = "mei"
 [[answer]]

@@ -2,7 +2,7 @@ import pytest
 
 from dialogauth.domain.errors import Locked, Unavailable, UnknownUser
 from dialogauth.domain.evidence import Outcome
-from dialogauth.service import administration
+from dialogauth.service.admin import users as administration
 from dialogauth.service.home import Home
 from dialogauth.store.lockout import LONGEST_DELAY, Lockout
 from tests.stores import account_of, enrol, entries_of, lock_out, wait_of

@@ -6,10 +6,11 @@ from contextlib import contextmanager
 import psycopg
 import pytest
 
-from dialogauth.service import administration, backup, doctor
+from dialogauth.service.admin import backup, doctor
+from dialogauth.service.admin import users as administration
 from dialogauth.service.home import Home
-from dialogauth.store import postgres_erasure
-from dialogauth.store.erasure import Obstacle, Remnant
+from dialogauth.store.databases import postgres_erasure
+from dialogauth.store.databases.erasure import Obstacle, Remnant
 from tests.stores import PASSWORD, enrol, make_recordings, sql, wait_of
 from tests.support import run
 
@@ -65,11 +66,11 @@ def test_every_way_of_losing_an_enrolment_takes_out_its_key(home, in_files, tmp_
 @pytest.mark.parametrize("way", ["discard", "add", "replace", "delete"])
 def test_every_end_of_a_draft_takes_out_its_key(home, in_files, way):
     store, takes = home.store, make_recordings()
-    store.save_draft("mei", b"answers", takes, claim := store.claim("mei"))
+    store.save_draft("mei", b"answers", takes, reservation := store.reservation("mei"))
     assert in_files("drafts", key := sealed(home, "drafts"))
     {
-        "discard": lambda: store.discard_draft(claim),
-        "add": lambda: store.revise(claim, lambda profile, _: profile, takes),
+        "discard": lambda: store.discard_draft(reservation),
+        "add": lambda: store.revise(reservation, lambda profile, _: profile, takes),
         "replace": lambda: enrol(store, replace=True),
         "delete": lambda: administration.delete_unfinished(home, "mei"),
     }[way]()

@@ -14,9 +14,9 @@ import pytest
 
 from dialogauth.domain.errors import Locked, Unavailable
 from dialogauth.domain.evidence import Outcome
-from dialogauth.service import backup
+from dialogauth.service.admin import backup
 from dialogauth.service.home import Home
-from tests.stores import ANSWERS, account_of, enrol, make_profile, make_recordings
+from tests.stores import ANSWERS, account_of, enrol, make_profile, make_recordings, update
 from tests.support import ROOT
 
 FORK = multiprocessing.get_context("fork")
@@ -41,7 +41,7 @@ def enrol_and_log_in(store):
     """Each step leads to the next of `STATES`."""
     yield store.save_draft("mei", b"state", TAKES)
     yield store.add(make_profile(fingerprint="second"), TAKES, replace=True)
-    yield store.update(make_profile(fingerprint="third"), TAKES[:1])
+    yield update(store, make_profile(fingerprint="third"), TAKES[:1])
     for question, outcome in (("birthday", Outcome.REJECT), ("staff-id", Outcome.ACCEPT)):
         yield (attempt := store.begin_attempt("mei", "test"))
         yield attempt.pin(question)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from dialogauth.domain.errors import BadInput, Unavailable, UnknownUser
 from dialogauth.service.home import Home
 from dialogauth.store.names import user_name
-from tests.stores import ANSWERS, account_of, enrol, files_in, make_profile, make_recordings
+from tests.stores import ANSWERS, account_of, enrol, files_in, make_profile, make_recordings, update
 
 NAMES = [
     "陳美玲",
@@ -68,7 +68,7 @@ def test_enrolling_twice_needs_replace(either_store):
 def test_an_update_keeps_codes_failures_and_earlier_recordings(either_store):
     codes = enrol(either_store)
     either_store.begin_attempt("mei", "test").pin("birthday")
-    either_store.update(make_profile(fingerprint="second"), make_recordings("later", 1))
+    update(either_store, make_profile(fingerprint="second"), make_recordings("later", 1))
     assert either_store.profile("mei").fingerprint == "second"
     assert either_store.recordings("mei") == make_recordings() + make_recordings("later", 1)
     account = account_of(either_store)
@@ -84,24 +84,24 @@ def test_a_slow_rebuild_cannot_bring_back_a_replaced_profile(either_store):
         return profile
 
     with pytest.raises(Unavailable, match="afresh"):
-        either_store.revise(either_store.claim("mei"), slow)
+        either_store.revise(either_store.reservation("mei"), slow)
     assert either_store.profile("mei").fingerprint == "second"
 
 
 def test_a_draft_gathers_recordings_until_the_enrolment_ends(either_store):
-    takes, claim = make_recordings(count=3), either_store.claim("mei")
-    either_store.save_draft("mei", b"one", takes[:1], claim)
-    either_store.save_draft("mei", b"two", takes, claim)
+    takes, reservation = make_recordings(count=3), either_store.reservation("mei")
+    either_store.save_draft("mei", b"one", takes[:1], reservation)
+    either_store.save_draft("mei", b"two", takes, reservation)
     assert either_store.draft("mei") == (b"two", takes)
     assert not either_store.exists("mei")
     enrol(either_store)
     assert either_store.draft("mei") is None
 
-    claim = either_store.claim("mei")
-    either_store.save_draft("mei", b"adding", takes, claim)
-    either_store.update(make_profile(), takes)
+    reservation = either_store.reservation("mei")
+    either_store.save_draft("mei", b"adding", takes, reservation)
+    update(either_store, make_profile(), takes)
     assert either_store.draft("mei") == (b"adding", takes)
-    either_store.revise(claim, lambda profile, _: profile, takes)
+    either_store.revise(reservation, lambda profile, _: profile, takes)
     assert either_store.draft("mei") is None
 
 
@@ -109,10 +109,10 @@ def test_nothing_is_created_until_there_is_something_to_keep(home_folder):
     store = Home().store
     assert not store.exists("mei")
     assert store.draft("mei") is None
-    store.discard_draft(store.claim("mei"))
+    store.discard_draft(store.reservation("mei"))
     for call in (
         lambda: store.profile("mei"),
-        lambda: store.update(make_profile()),
+        lambda: update(store, make_profile()),
         lambda: store.begin_attempt("mei", "test"),
         lambda: store.redeem("mei", "code", "test"),
     ):

@@ -5,7 +5,8 @@ from random import Random
 import pytest
 
 from dialogauth.domain.errors import DialogAuthError, Locked, Unavailable, UnknownUser
-from dialogauth.service import administration, backup
+from dialogauth.service.admin import backup
+from dialogauth.service.admin import users as administration
 from dialogauth.service.home import Home
 from dialogauth.store.keyfile import create_key
 from tests.stores import (

@@ -19,10 +19,10 @@ from dialogauth.domain.sound import Fault, SoundFault
 from dialogauth.service.takes import Take
 from dialogauth.ui.flows import login, sound_check, speaking
 from dialogauth.ui.flows.enrolment import EnrolmentFlow
-from dialogauth.ui.flows.rehearsal import rehearse
+from dialogauth.ui.flows.record import record_script
 from dialogauth.ui.flows.welcome import greet
 from dialogauth.ui.front import Typed
-from dialogauth.ui.words import Words
+from dialogauth.ui.messages import Messages
 
 
 def question(id, kind, english, cantonese):
@@ -41,7 +41,7 @@ class ScriptedFront:
     """Takes `(name, reply)` for each page in turn, and keeps the pages that have a name."""
 
     def __init__(self, language):
-        self.words, self.pages, self.script = Words(language), {}, iter(())
+        self.messages, self.pages, self.script = Messages(language), {}, iter(())
 
     def show(self, page):
         name, self.reply = next(self.script)
@@ -51,7 +51,7 @@ class ScriptedFront:
     def wait(self):
         return self.reply
 
-    def listening(self, *_):
+    def capture(self, *_):
         """In place of the microphone: a page that listens hears its scripted reply."""
         return Mock(result=self.reply, __iter__=lambda _: iter(()))
 
@@ -77,7 +77,7 @@ def every_page(language):
     front = ScriptedFront(language)
     booth = speaking.Booth(front, None, push_to_talk=False)
     with (
-        patch.object(speaking, "Listening", front.listening),
+        patch.object(speaking, "Listening", front.capture),
         patch.object(speaking, "play", lambda _: ()),
     ):
         for tour in (_welcome, _enrol, _add, _log_in, _record):
@@ -158,9 +158,9 @@ def _log_in(front, booth):
     login.converse(booth, Mock(login=lambda *_: attempt), "mei", "test")
     login.redeem_code(front, Mock(), "mei", "test")
     for accepted in (True, False):
-        front.show(login.verdict_page(front.words, "mei", accepted, spoken=True))
+        front.show(login.verdict_page(front.messages, "mei", accepted, spoken=True))
 
 
 def _record(front, booth):
     front.script = iter([("record", GOOD), (None, "keep")])
-    rehearse(booth, Mock(prompts=[Ask(STREET, at_length=True)]), "mei")
+    record_script(booth, Mock(prompts=[Ask(STREET, at_length=True)]), "mei")

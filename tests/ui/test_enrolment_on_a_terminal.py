@@ -5,9 +5,9 @@ import re
 
 import numpy as np
 
-from dialogauth.service.administration import describe
+from dialogauth.service.admin.users import describe
 from dialogauth.service.home import Home
-from dialogauth.service.scripts import read_script
+from dialogauth.service.scripts.format import read_script
 from tests.support import run
 from tests.terminal import ANSWERS, OWNER, answer_login, start
 from tests.virtual_microphone import Speaker

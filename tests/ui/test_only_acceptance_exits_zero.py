@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from dialogauth.service.administration import describe
+from dialogauth.service.admin.users import describe
 from dialogauth.service.home import Home
 from tests.sample_person import DIGITS, SECRETS, answer, recording, start_with
 from tests.support import run

@@ -12,8 +12,8 @@ from dialogauth.domain.questions import LANGUAGES, Kind
 from dialogauth.domain.sound import Activity, Fault, Status
 from dialogauth.ui.app import NewPage, PageApp
 from dialogauth.ui.front import Page
+from dialogauth.ui.messages import Messages, catalogue
 from dialogauth.ui.plain import PlainFront
-from dialogauth.ui.words import Words, catalogue
 from tests.ui.picture import picture
 from tests.ui.stand_ins import every_page
 
@@ -53,7 +53,7 @@ async def test_screen(language, snapshot, monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
     async with PageApp(lambda: None).run_test(size=(80, 24)) as pilot:
         for name, page in pages(language).items():
-            strips = await draw(pilot, page, Words(language))
+            strips = await draw(pilot, page, Messages(language))
             assert pilot.app.query_one("#middle").max_scroll_y == 0, f"{name} does not fit"
             drawn = picture([[run_of(segment) for segment in strip] for strip in strips])
             assert drawn == snapshot(name=name, extension_class=Picture)
@@ -61,7 +61,7 @@ async def test_screen(language, snapshot, monkeypatch):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_plain_lines(language, snapshot, capsys):
-    front = PlainFront(Words(language))
+    front = PlainFront(Messages(language))
     for page in pages(language).values():
         front.show(page)
     assert capsys.readouterr().err == snapshot
@@ -71,8 +71,8 @@ async def test_text_is_never_markup_or_a_terminal_command(capsys):
     hostile = "[red]$x[/]\x1b[2J\x9b"
     page = Page(hostile, (hostile,), detail=hostile, notice=hostile, menu={"a": hostile})
     async with PageApp(lambda: None).run_test(size=(80, 24)) as pilot:
-        screen = "".join(strip.text for strip in await draw(pilot, page, Words("en")))
-    PlainFront(Words("en")).show(page)
+        screen = "".join(strip.text for strip in await draw(pilot, page, Messages("en")))
+    PlainFront(Messages("en")).show(page)
     for shown in (screen, capsys.readouterr().err):
         assert shown.count("[red]$x[/]") == 5
         assert not {"\x1b", "\x9b"} & set(shown)
@@ -109,4 +109,4 @@ def test_both_languages_word_the_same_things_with_the_same_blanks():
 def test_the_interface_follows_the_locale(monkeypatch, variables, language):
     for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
         monkeypatch.setenv(name, variables.get(name, ""))
-    assert Words().language == language
+    assert Messages().language == language

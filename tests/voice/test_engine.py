@@ -1,7 +1,9 @@
+import io
 import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -13,8 +15,8 @@ from dialogauth.audio.files import read_audio
 from dialogauth.audio.quality import Speech, require_speech
 from dialogauth.audio.utterance import RATE
 from dialogauth.domain.errors import BadInput, Unavailable
-from dialogauth.voice.acoustics import HARMS
-from dialogauth.voice.calibration import save_calibration
+from dialogauth.voice.acoustics import DEGRADATIONS
+from dialogauth.voice.calibration import Comparisons, read_calibrations, save_calibration
 from dialogauth.voice.embedding import Embedder
 from dialogauth.voice.engine import Voiceprint, available_engine, load_engine
 from dialogauth.voice.trained import SHIPPED
@@ -62,9 +64,9 @@ def voiceprints(engine):
 
 def test_owners_pass_and_men_on_the_same_narrow_band_do_not(engine, voiceprints):
     answers = [list(map(engine.observe, speeches(name, "test")[:3])) for name in voiceprints]
-    ratios = np.array([engine.score([*voiceprints.values()], own) for own in answers])
-    assert ratios.diagonal().min() > PASS
-    assert ratios[~np.eye(len(ratios), dtype=bool)].max() < PASS / 2
+    llrs = np.array([engine.score([*voiceprints.values()], own) for own in answers])
+    assert llrs.diagonal().min() > PASS
+    assert llrs[~np.eye(len(llrs), dtype=bool)].max() < PASS / 2
 
 
 def test_one_word_counts_for_less_than_three_answers(engine, voiceprints):
@@ -91,24 +93,38 @@ def test_samples_that_are_not_finite_get_no_score(gmm, value):
 def test_a_stored_voiceprint_scores_as_the_fresh_one(engine, voiceprints):
     name, fresh = next(iter(voiceprints.items()))
     answer = engine.observe(speeches(name, "test")[0])
-    ratios = engine.score([fresh, Voiceprint.from_bytes(fresh.to_bytes())], [answer])
-    assert ratios[1] == pytest.approx(ratios[0], abs=0.01)
+    llrs = engine.score([fresh, Voiceprint.from_bytes(fresh.to_bytes())], [answer])
+    assert llrs[1] == pytest.approx(llrs[0], abs=0.01)
     with pytest.raises(Unavailable, match="damaged"):
         Voiceprint.from_bytes(fresh.to_bytes()[:-100])
 
 
 @given(
-    scores=st.tuples(st.floats(-50, 50), st.floats(-1, 1)),
-    seconds=st.tuples(st.floats(0.01, 600), st.floats(0.01, 600)),
-    harm=st.integers(0, len(HARMS) - 1),
+    score=st.floats(-50, 50),
+    seconds=st.floats(0.01, 600),
+    reliability=st.floats(0.001, 1),
+    degradation=st.integers(0, len(DEGRADATIONS) - 1),
 )
-def test_a_ratio_rises_with_the_score_and_falls_with_shared_harm(gmm, scores, seconds, harm):
-    comparisons = np.tile([*scores, *seconds, *[0] * len(HARMS)], (3, 1))
-    comparisons[1, 0] += 0.1
-    comparisons[2, 4 + harm] = 1
-    plain, higher, harmed = gmm.calibration.ratios(comparisons)
-    assert min(plain, 0) <= harmed <= plain < higher
-    assert harmed < plain or plain <= 0
+def test_an_llr_rises_with_the_score_and_falls_with_a_shared_degradation(
+    gmm, score, seconds, reliability, degradation
+):
+    scores, shared = np.array([score, score + 0.1, score]), np.zeros((3, len(DEGRADATIONS)))
+    shared[2, degradation] = 1
+    trials = Comparisons({"gmm": scores}, {"gmm": reliability}, np.full(3, seconds), shared)
+    plain, higher, degraded = gmm.calibration.llrs(trials)
+    assert min(plain, 0) <= degraded <= plain < higher
+    assert degraded < plain or plain <= 0
+
+
+def test_a_voiceprint_and_a_calibration_of_the_first_release_mean_the_same(engine, voiceprints):
+    name, fresh = next(iter(voiceprints.items()))
+    positional = io.BytesIO()
+    np.savez(positional, fresh.acoustics, fresh.seconds, *fresh.vectors.values())
+    answers = [engine.observe(speeches(name, "test")[0])]
+    llrs = engine.score([fresh, Voiceprint.from_bytes(positional.getvalue())], answers)
+    assert llrs[1] == pytest.approx(llrs[0], abs=0.01)
+    released = Path(__file__).with_name("release-0.1.0") / "calibration.json"
+    assert read_calibrations(released)[engine.name] == engine.calibration
 
 
 def test_a_missing_or_damaged_speaker_model_fails_closed(tmp_path):

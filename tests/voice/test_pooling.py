@@ -2,7 +2,7 @@
 
 import onnx
 
-from dialogauth.voice.embedding import MODEL_FILE
+from dialogauth.voice.embedding import SPEAKER_MODEL_FILE
 from dialogauth.voice.engine import load_engine
 
 SEGMENT = 100
@@ -32,7 +32,7 @@ def graft_average_pools(graph):
 
 def test_an_export_that_pools_with_ceil_mode_passes_the_probe(shared, tmp_path):
     """Before 1.29, onnxruntime divides a last, short segment by the length of a whole one."""
-    model = onnx.load(shared / "models" / MODEL_FILE)
+    model = onnx.load(shared / "models" / SPEAKER_MODEL_FILE)
     assert graft_average_pools(model.graph) == 52
-    onnx.save(model, tmp_path / MODEL_FILE)
+    onnx.save(model, tmp_path / SPEAKER_MODEL_FILE)
     assert load_engine("gmm+neural", tmp_path).name == "gmm+neural"

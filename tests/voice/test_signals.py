@@ -5,7 +5,7 @@ from sklearn.mixture import GaussianMixture
 
 from dialogauth.voice.features import lpcc, power_spectra
 from dialogauth.voice.gmm import Gmm
-from dialogauth.voice.spaces import Cohort, Nuisance
+from dialogauth.voice.normalisation import NAP, Cohort
 from dialogauth.voice.views import VIEWS
 
 RANDOM = np.random.default_rng(0)
@@ -32,13 +32,13 @@ def test_cepstra_beyond_the_order_are_those_of_the_all_pole_spectrum():
 def test_a_microphones_smooth_colour_leaves_a_view_as_it_was(view):
     spectra = power_spectra(NOISE)
     coloured = spectra * np.geomspace(30, 3, spectra.shape[1], dtype=np.float32)
-    for plain, through in zip(view.describe(spectra), view.describe(coloured), strict=True):
+    for plain, through in zip(view.features(spectra), view.features(coloured), strict=True):
         assert np.std(plain - through) < 0.05 * np.std(plain)
 
 
 def test_a_nuisance_direction_counts_for_as_little_as_it_is_told():
-    nuisance = Nuisance(np.eye(3)[:1], np.array([0.75]))
-    assert nuisance.remove(np.array([12.0, 4, 0])) == pytest.approx([0.6, 0.8, 0])
+    nap = NAP(np.eye(3)[:1], np.array([0.75]))
+    assert nap.remove(np.array([12.0, 4, 0])) == pytest.approx([0.6, 0.8, 0])
 
 
 def test_a_cohort_in_bytes_scores_as_one_in_floats():

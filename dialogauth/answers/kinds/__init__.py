@@ -9,12 +9,12 @@ from dialogauth.answers.kinds.date import ExpectedDate
 from dialogauth.answers.kinds.digits import ExpectedDigits
 from dialogauth.answers.kinds.number import ExpectedNumber
 from dialogauth.answers.kinds.text import ExpectedText
-from dialogauth.answers.topic import Topic
+from dialogauth.answers.terms import QuestionTerms
 from dialogauth.domain.questions import Kind
 
 LONGEST_ANSWER = 200
 
-_KINDS: dict[Kind, Callable[[Topic, str], Expected[Any]]] = {
+_KINDS: dict[Kind, Callable[[QuestionTerms, str], Expected[Any]]] = {
     Kind.CHOICE: expect_choice,
     Kind.DATE: ExpectedDate,
     Kind.DIGITS: ExpectedDigits,
@@ -23,7 +23,7 @@ _KINDS: dict[Kind, Callable[[Topic, str], Expected[Any]]] = {
 }
 
 
-def expect(topic: Topic, typed: str) -> Expected[Any]:
+def expect(terms: QuestionTerms, typed: str) -> Expected[Any]:
     if len(typed) > LONGEST_ANSWER:
-        raise topic.refusal(f"is longer than {LONGEST_ANSWER} characters", "Type a short one")
-    return _KINDS[topic.entry.kind](topic, " ".join(typed.split()))
+        raise terms.refusal(f"is longer than {LONGEST_ANSWER} characters", "Type a short one")
+    return _KINDS[terms.entry.kind](terms, " ".join(typed.split()))

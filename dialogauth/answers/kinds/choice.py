@@ -8,11 +8,11 @@ from rapidfuzz import fuzz
 
 from dialogauth.answers.expected import Claims, Expected, Parser
 from dialogauth.answers.kinds.text import ExpectedText, TextParser
-from dialogauth.answers.reading.claims import weigh
-from dialogauth.answers.reading.cues import Cue
-from dialogauth.answers.reading.pieces import Piece, Pieces, merged, touching
-from dialogauth.answers.reading.words import split_words, squash, written_in
-from dialogauth.answers.topic import Topic
+from dialogauth.answers.parsing.claims import resolve_claims
+from dialogauth.answers.parsing.cues import Cue
+from dialogauth.answers.parsing.pieces import Piece, Pieces, merged, touching
+from dialogauth.answers.parsing.words import split_words, squash, written_in
+from dialogauth.answers.terms import QuestionTerms
 from dialogauth.domain.evidence import Doubt
 from dialogauth.domain.questions import Kind, Language
 
@@ -27,16 +27,16 @@ class ChoiceParser(Parser[str]):
 
     kind = Kind.CHOICE
 
-    def __init__(self, topic: Topic) -> None:
-        self._topic = topic
+    def __init__(self, terms: QuestionTerms) -> None:
+        self._terms = terms
 
     def options(self, language: Language) -> Sequence[Sequence[str]]:
-        return [written_in(language, forms) for forms in self._topic.forms.values()]
+        return [written_in(language, forms) for forms in self._terms.forms.values()]
 
     def _parse(self, heard: str) -> Claims[str]:
-        topic = self._topic
-        pieces = _whole_words(topic.cut(split_words(heard)), compounds=topic.vocabulary.compounds)
-        return weigh(_with_unlisted(list(pieces)), past=topic.entry.past)
+        terms = self._terms
+        pieces = _whole_words(terms.cut(split_words(heard)), compounds=terms.vocabulary.compounds)
+        return resolve_claims(_with_unlisted(list(pieces)), past=terms.entry.past)
 
     def _doubt(self, heard: str) -> Doubt | None:
         doubt = super()._doubt(heard)
@@ -44,12 +44,12 @@ class ChoiceParser(Parser[str]):
 
     def _offers_unlisted(self, heard: str) -> bool:
         """An unlisted answer is somebody's, unless it could be a listed one misheard."""
-        if self._topic.vocabulary.complete:
+        if self._terms.vocabulary.complete:
             return False
-        pieces = TextParser(self._topic).names(heard)
+        pieces = TextParser(self._terms).names(heard)
         offered = [piece.text for piece in pieces if piece.mention and not piece.passing]
-        listed = [squash(split_words(form)) for way in self._topic.forms.values() for form in way]
-        return weigh(pieces, past=self._topic.entry.past).sole is not None and any(
+        listed = [squash(split_words(form)) for way in self._terms.forms.values() for form in way]
+        return resolve_claims(pieces, past=self._terms.entry.past).sole is not None and any(
             not any(_resembles(name, form) for form in listed) for name in offered
         )
 
@@ -57,30 +57,30 @@ class ChoiceParser(Parser[str]):
 class ExpectedChoice(Expected[str]):
     kind = Kind.CHOICE
 
-    def __init__(self, topic: Topic, typed: str, name: str) -> None:
-        self._topic, self._name = topic, name
-        self.text, self.parser = typed, ChoiceParser(topic)
-        self.guessability = topic.guessability(name)
+    def __init__(self, terms: QuestionTerms, typed: str, name: str) -> None:
+        self._terms, self._name = terms, name
+        self.text, self.parser = typed, ChoiceParser(terms)
+        self.guessability = terms.guessability(name)
 
     def spoken(self, language: Language) -> Sequence[str]:
-        return written_in(language, self._topic.forms[self._name])
+        return written_in(language, self._terms.forms[self._name])
 
     def _is(self, value: str) -> bool:
         return value == self._name
 
 
-def expect_choice(topic: Topic, typed: str) -> Expected[str]:
+def expect_choice(terms: QuestionTerms, typed: str) -> Expected[str]:
     """An answer that the vocabulary lacks is matched as free text."""
-    parser = ChoiceParser(topic)
+    parser = ChoiceParser(terms)
     claims = parser.claims(typed)
-    if claims.sole in topic.forms:
-        return ExpectedChoice(topic, typed, claims.standing[0])
+    if claims.sole in terms.forms:
+        return ExpectedChoice(terms, typed, claims.standing[0])
     if claims.named and not claims.plain:
-        raise topic.refusal("does not settle on one thing", "Type just one")
-    if not any(piece.unknown for piece in topic.cut(split_words(typed))):
-        example = f"Type one such as {next(iter(topic.forms))!r}"
-        raise topic.refusal("names nothing of that kind", example)
-    return ExpectedText(topic, typed, parser)
+        raise terms.refusal("does not settle on one thing", "Type just one")
+    if not any(piece.unknown for piece in terms.cut(split_words(typed))):
+        example = f"Type one such as {next(iter(terms.forms))!r}"
+        raise terms.refusal("names nothing of that kind", example)
+    return ExpectedText(terms, typed, parser)
 
 
 def _resembles(name: str, form: str) -> bool:

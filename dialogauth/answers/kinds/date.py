@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dialogauth.answers.expected import Claims, Expected, Parser
-from dialogauth.answers.reading.claims import weigh
-from dialogauth.answers.reading.dates import MONTH_NAMES, MONTHS, Date, mark_dates
-from dialogauth.answers.reading.numerals import read_numerals
-from dialogauth.answers.reading.pieces import cut
-from dialogauth.answers.reading.quantities import drop_incidental
-from dialogauth.answers.reading.spelling import spell_digits, spell_number, with_ordinal_ending
-from dialogauth.answers.reading.words import split_words
-from dialogauth.answers.topic import Topic
+from dialogauth.answers.parsing.claims import resolve_claims
+from dialogauth.answers.parsing.dates import MONTH_NAMES, MONTHS, Date, mark_dates
+from dialogauth.answers.parsing.numerals import read_numerals
+from dialogauth.answers.parsing.pieces import cut
+from dialogauth.answers.parsing.quantities import drop_incidental
+from dialogauth.answers.parsing.spelling import spell_digits, spell_number, with_ordinal_ending
+from dialogauth.answers.parsing.words import split_words
+from dialogauth.answers.terms import QuestionTerms
 from dialogauth.domain.errors import AmbiguousAnswer
 from dialogauth.domain.questions import Kind, Language
 
@@ -24,34 +24,38 @@ _LAST_SHORT_YEAR = "35"
 class DateParser(Parser[Date]):
     kind = Kind.DATE
 
-    def __init__(self, topic: Topic) -> None:
-        self._topic = topic
+    def __init__(self, terms: QuestionTerms) -> None:
+        self._terms = terms
 
     def _parse(self, heard: str) -> Claims[Date]:
-        pieces = read_numerals(cut(split_words(heard), self._topic.cues), MONTH_NAMES)
-        return weigh(mark_dates(drop_incidental(pieces, MONTH_NAMES)), past=self._topic.entry.past)
+        pieces = read_numerals(cut(split_words(heard), self._terms.cues), MONTH_NAMES)
+        return resolve_claims(
+            mark_dates(drop_incidental(pieces, MONTH_NAMES)), past=self._terms.entry.past
+        )
 
     def _is_complete(self, value: Date, heard: str) -> bool:
-        return not value.readings and value.day is not None and value.month is not None
+        return not value.interpretations and value.day is not None and value.month is not None
 
 
 class ExpectedDate(Expected[Date]):
     kind = Kind.DATE
 
-    def __init__(self, topic: Topic, typed: str, *, needs_year: bool = False) -> None:
-        self._topic, self.parser = topic, DateParser(topic)
+    def __init__(self, terms: QuestionTerms, typed: str, *, needs_year: bool = False) -> None:
+        self._terms, self.parser = terms, DateParser(terms)
         date = self.claims(typed).sole or Date()
-        if len(date.readings) > 1:
-            raise AmbiguousAnswer(typed, tuple(_written(_in_full(way)) for way in date.readings))
+        if len(date.interpretations) > 1:
+            raise AmbiguousAnswer(
+                typed, tuple(_written(_in_full(way)) for way in date.interpretations)
+            )
         if not date.real:
-            raise topic.refusal("is not one real date", "Type one such as 23 July or 23 July 1991")
+            raise terms.refusal("is not one real date", "Type one such as 23 July or 23 July 1991")
         self._date, self._needs_year = _in_full(date), needs_year and bool(date.year)
         self.text = _written(self._date)
-        day = topic.guessability(_written(replace(date, year=None)))
+        day = terms.guessability(_written(replace(date, year=None)))
         self.guessability = day / _LIKELY_YEARS if self._needs_year else day
 
     def strictest(self) -> Expected[Date]:
-        return ExpectedDate(self._topic, self.text, needs_year=True)
+        return ExpectedDate(self._terms, self.text, needs_year=True)
 
     def spoken(self, language: Language) -> Sequence[str]:
         dates = [self._date] if self._needs_year else [self._date, replace(self._date, year=None)]

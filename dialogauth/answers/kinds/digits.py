@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from dialogauth.answers.expected import Claims, Expected, Parser
-from dialogauth.answers.reading.claims import weigh
-from dialogauth.answers.reading.codes import FRAGMENT, mark_codes, read_letters, same_code
-from dialogauth.answers.reading.cues import FILLERS, Cue, CueTable, common_cues
-from dialogauth.answers.reading.numerals import read_numerals
-from dialogauth.answers.reading.pieces import Piece, cut
-from dialogauth.answers.reading.quantities import drop_incidental
-from dialogauth.answers.reading.spelling import spell_digits
-from dialogauth.answers.reading.words import split_words
-from dialogauth.answers.topic import Topic
+from dialogauth.answers.parsing.claims import resolve_claims
+from dialogauth.answers.parsing.codes import FRAGMENT, mark_codes, read_letters, same_code
+from dialogauth.answers.parsing.cues import FILLERS, Cue, CueTable, common_cues
+from dialogauth.answers.parsing.numerals import read_numerals
+from dialogauth.answers.parsing.pieces import Piece, cut
+from dialogauth.answers.parsing.quantities import drop_incidental
+from dialogauth.answers.parsing.spelling import spell_digits
+from dialogauth.answers.parsing.words import split_words
+from dialogauth.answers.terms import QuestionTerms
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import Doubt, Probability
 from dialogauth.domain.questions import Kind, Language
@@ -31,18 +31,18 @@ _UNEVEN = 3
 class DigitsParser(Parser[str]):
     kind = Kind.DIGITS
 
-    def __init__(self, topic: Topic) -> None:
-        self._topic = topic
+    def __init__(self, terms: QuestionTerms) -> None:
+        self._terms = terms
 
     def codes(self, heard: str, wanted: str = "") -> Claims[str]:
-        pieces = read_letters(drop_incidental(_numerals(heard, self._topic.cues)))
-        return weigh(list(mark_codes(pieces, wanted)), past=self._topic.entry.past)
+        pieces = read_letters(drop_incidental(_numerals(heard, self._terms.cues)))
+        return resolve_claims(list(mark_codes(pieces, wanted)), past=self._terms.entry.past)
 
     def _parse(self, heard: str) -> Claims[str]:
         return self.codes(heard)
 
     def _is_complete(self, value: str, heard: str) -> bool:
-        pieces = _numerals(heard, self._topic.cues)
+        pieces = _numerals(heard, self._terms.cues)
         hesitates = pieces[-1].cue is Cue.HESITATION and len(value) < _USUAL_LENGTH
         # "Three five" is a beginning, where "thirty-five" is a whole number.
         begun = len(value) < FRAGMENT and len(value) == sum(piece.mention for piece in pieces)
@@ -53,12 +53,12 @@ class ExpectedDigits(Expected[str]):
     kind = Kind.DIGITS
     parser: DigitsParser
 
-    def __init__(self, topic: Topic, typed: str) -> None:
-        self.parser = DigitsParser(topic)
+    def __init__(self, terms: QuestionTerms, typed: str) -> None:
+        self.parser = DigitsParser(terms)
         self.text = self.parser.codes(typed).sole or ""
         if self._parse(self.text).sole != self.text:
-            raise topic.refusal("is not one string of digits", "Type one such as 4096 or K4096")
-        self.guessability = max(topic.guessability(self.text), _chance(self.text))
+            raise terms.refusal("is not one string of digits", "Type one such as 4096 or K4096")
+        self.guessability = max(terms.guessability(self.text), _chance(self.text))
 
     def spoken(self, language: Language) -> Sequence[str]:
         return _ways(self.text, language)

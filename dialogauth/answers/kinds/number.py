@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from dialogauth.answers.expected import Claims, Expected, Parser
-from dialogauth.answers.reading.claims import weigh
-from dialogauth.answers.reading.cues import FRAMES, Cue
-from dialogauth.answers.reading.numerals import digits_of, read_numerals
-from dialogauth.answers.reading.pieces import Piece, Pieces, merged, touching
-from dialogauth.answers.reading.quantities import drop_incidental, is_numeral, runs
-from dialogauth.answers.reading.spelling import spell_number
-from dialogauth.answers.reading.words import split_words
-from dialogauth.answers.topic import Topic
+from dialogauth.answers.parsing.claims import resolve_claims
+from dialogauth.answers.parsing.cues import FRAMES, Cue
+from dialogauth.answers.parsing.numerals import digits_of, read_numerals
+from dialogauth.answers.parsing.pieces import Piece, Pieces, merged, touching
+from dialogauth.answers.parsing.quantities import drop_incidental, is_numeral, runs
+from dialogauth.answers.parsing.spelling import spell_number
+from dialogauth.answers.parsing.words import split_words
+from dialogauth.answers.terms import QuestionTerms
 from dialogauth.domain.questions import Kind, Language
 
 _VAGUE = "(some number)"
@@ -22,8 +22,8 @@ _SMALL_SHARE = 0.05
 class NumberParser(Parser[str]):
     kind = Kind.NUMBER
 
-    def __init__(self, topic: Topic) -> None:
-        self._topic = topic
+    def __init__(self, terms: QuestionTerms) -> None:
+        self._terms = terms
 
     def options(self, language: Language) -> Sequence[Sequence[str]]:
         return [_ways(number, language) for number in range(100)]
@@ -32,7 +32,7 @@ class NumberParser(Parser[str]):
         pieces = drop_incidental(read_numerals(self._named_only(heard)))
         numbers = [number for run in runs(pieces) for number in _numbers(run)]
         numbers = [_blurred(numbers, place) for place in range(len(numbers))]
-        return weigh(list(_totalled(numbers)), past=self._topic.entry.past)
+        return resolve_claims(list(_totalled(numbers)), past=self._terms.entry.past)
 
     def _is_complete(self, value: str, heard: str) -> bool:
         return value != _VAGUE
@@ -41,7 +41,7 @@ class NumberParser(Parser[str]):
         """Keep "only child" from the vocabulary, but leave figures to be read as numerals."""
         return [
             part
-            for piece in self._topic.cut(split_words(heard))
+            for piece in self._terms.cut(split_words(heard))
             for part in (
                 [Piece((word,)) for word in piece.words]
                 if piece.mention and (piece.text.isdecimal() or not piece.exact)
@@ -53,13 +53,13 @@ class NumberParser(Parser[str]):
 class ExpectedNumber(Expected[str]):
     kind = Kind.NUMBER
 
-    def __init__(self, topic: Topic, typed: str) -> None:
-        self.parser = NumberParser(topic)
+    def __init__(self, terms: QuestionTerms, typed: str) -> None:
+        self.parser = NumberParser(terms)
         self.text = self.claims(typed).sole or ""
         if not self.text.isdecimal() or typed.startswith("-"):
-            raise topic.refusal("is not one whole number", "Type one such as 12")
+            raise terms.refusal("is not one whole number", "Type one such as 12")
         small = int(self.text) < _SMALL
-        self.guessability = max(topic.guessability(self.text), _SMALL_SHARE if small else 0)
+        self.guessability = max(terms.guessability(self.text), _SMALL_SHARE if small else 0)
 
     def spoken(self, language: Language) -> Sequence[str]:
         return _ways(int(self.text), language)
@@ -119,7 +119,7 @@ def _totalled(pieces: Pieces) -> Iterator[Piece]:
     for place, piece in enumerate(pieces):
         if piece.cue is Cue.COUNTED:
             described = (
-                pieces[place - 1].text if place and pieces[place - 1].cue is Cue.TOPIC else ""
+                pieces[place - 1].text if place and pieces[place - 1].cue is Cue.ABOUT else ""
             )
             counts[described + piece.text] = 1 if count is None else count
             count = None
@@ -139,7 +139,7 @@ def _totalled(pieces: Pieces) -> Iterator[Piece]:
 def _is_count(pieces: Pieces, place: int) -> bool:
     if not str(pieces[place].value).isdecimal() and pieces[place].text != "no":
         return False
-    while (after := touching(pieces, place, 1)) and (after.cue is Cue.TOPIC or after.text == "个"):
+    while (after := touching(pieces, place, 1)) and (after.cue is Cue.ABOUT or after.text == "个"):
         place += 1
     return after is not None and after.cue is Cue.COUNTED
 

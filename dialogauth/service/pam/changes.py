@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from pathlib import Path
 
-from dialogauth.service.pam.dispatch import Verdict, endings, grants
+from dialogauth.service.pam.dispatch import Impression, endings, grants
 from dialogauth.service.pam.stack import FALLBACK, Rule, Services, Stack
 from dialogauth.service.pam.syntax import TYPES, Line, quoted, rows_of
 from dialogauth.service.pam.voice_line import VoiceLine, exemptions, is_voice
@@ -21,7 +21,7 @@ def add_voice(services: Services, service: str, voice: VoiceLine) -> Services:
     if _can_leave_early(services.stack(service)):
         services = _as_substack(services, service, path)
     # Where a wrong password leaves the stack undecided, `required` would let the voice grant.
-    undecided = any(it.verdict is Verdict.UNDECIDED for it in endings(services.stack(service)))
+    undecided = any(it.verdict is Impression.UNDECIDED for it in endings(services.stack(service)))
     last = _auth_lines(services, path)[-1]
     rows = [*_rows(services, last), *voice.rows(_VETO if undecided else "required")]
     return _replace(services, path, {last: rows})

@@ -21,7 +21,7 @@ _ANYTHING = frozenset(RETURN_VALUES) - {"incomplete"}
 _CONSTANT = {"pam_permit": {"success"}, "pam_deny": {"auth_err"}}
 
 
-class Verdict(Enum):
+class Impression(Enum):
     """Only a stack that ends GRANTED authenticates."""
 
     UNDECIDED = auto()
@@ -33,7 +33,7 @@ class Verdict(Enum):
 
 @dataclass(frozen=True)
 class State:
-    verdict: Verdict = Verdict.UNDECIDED
+    verdict: Impression = Impression.UNDECIDED
     voice_passed: bool = False
     missed: tuple[Rule, Rule] | None = None
     """A voice rule that was skipped or failed, and the rule that let the stack go on."""
@@ -45,7 +45,7 @@ def endings(stack: Stack, returns: Returns | None = None) -> set[State]:
 
 
 def grants(stack: Stack) -> set[State]:
-    return {state for state in endings(stack) if state.verdict is Verdict.GRANTED}
+    return {state for state in endings(stack) if state.verdict is Impression.GRANTED}
 
 
 def _possible_returns(stack: Stack) -> Returns:
@@ -91,17 +91,17 @@ def _step(rule: Rule, value: str, state: State, start: State, rest: Stack) -> tu
 
 
 def _act(
-    action: Action, value: str, verdict: Verdict, at_start: Verdict, left: int
-) -> tuple[int, Verdict]:
+    action: Action, value: str, verdict: Impression, at_start: Impression, left: int
+) -> tuple[int, Impression]:
     match action:
         case int(jump):
-            return (jump, verdict) if jump <= left else (left, Verdict.DENIED)
+            return (jump, verdict) if jump <= left else (left, Impression.DENIED)
         case "ok" | "done":
-            if verdict in (Verdict.UNDECIDED, Verdict.GRANTED):
-                verdict = Verdict.GRANTED if value == "success" else Verdict.FAILED_OK
-            return (left if action == "done" and verdict is not Verdict.DENIED else 0), verdict
+            if verdict in (Impression.UNDECIDED, Impression.GRANTED):
+                verdict = Impression.GRANTED if value == "success" else Impression.FAILED_OK
+            return (left if action == "done" and verdict is not Impression.DENIED else 0), verdict
         case "bad" | "die":
-            return (left if action == "die" else 0), Verdict.DENIED
+            return (left if action == "die" else 0), Impression.DENIED
         case "reset":
             return 0, at_start
     return 0, verdict

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from dialogauth.domain.errors import DialogAuthError
-from dialogauth.service.administration import list_users
+from dialogauth.service.admin.users import list_users
 from dialogauth.service.home import Home
-from dialogauth.service.models import list_models
+from dialogauth.service.models.inventory import list_models
 from dialogauth.service.pam.trust import weaknesses
 from dialogauth.service.pam.voice_line import ENTRY, VoiceLine
 

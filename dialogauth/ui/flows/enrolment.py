@@ -16,7 +16,8 @@ from dialogauth.domain.questions import LANGUAGES, Ask, Language, Question
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.enrolment import Enrolment
 from dialogauth.service.microphone import pace_of
-from dialogauth.service.scripts import ScriptWriter
+from dialogauth.service.scripts.format import ScriptWriter
+from dialogauth.service.scripts.record import save_enrolment
 from dialogauth.service.takes import Take
 from dialogauth.ui.flows.login import converse, verdict_page
 from dialogauth.ui.flows.speaking import Booth, prompt_page
@@ -28,9 +29,9 @@ _LANGUAGES: dict[Reply, tuple[Language, ...]] = {"en": ("en",), "yue": ("yue",),
 
 class EnrolmentFlow:
     def __init__(self, booth: Booth, authenticator: Authenticator, enrolment: Enrolment) -> None:
-        self._booth, self._front, self._words = booth, booth.front, booth.front.words
+        self._booth, self._front, self._messages = booth, booth.front, booth.front.messages
         self._authenticator, self._enrolment = authenticator, enrolment
-        self._title = self._words("enrol.title", user=enrolment.user)
+        self._title = self._messages("enrol.title", user=enrolment.user)
         self._hidden = False
 
     def run(self, script: ScriptWriter | None = None) -> None:
@@ -46,9 +47,9 @@ class EnrolmentFlow:
                     self._type_answer(step)
                 case Say():
                     self._say(step)
-        self._front.show(Page(self._title, (self._words("enrol.finishing"),)))
+        self._front.show(Page(self._title, (self._messages("enrol.finishing"),)))
         if script:
-            enrolment.save(script)
+            save_enrolment(enrolment, script)
         codes = enrolment.finish()
         # The profile is stored, so leaving from here on is no failure.
         with suppress(Cancelled):
@@ -56,12 +57,12 @@ class EnrolmentFlow:
             self._practise()
 
     def _page(self, name: str, *menu: str) -> Page:
-        words, user = self._words, self._enrolment.user
+        messages, user = self._messages, self._enrolment.user
         return Page(
             self._title,
-            (words(f"{name}.heading", user=user),),
-            detail=words(f"{name}.detail", user=user),
-            menu=words.labels(name, *menu),
+            (messages(f"{name}.heading", user=user),),
+            detail=messages(f"{name}.detail", user=user),
+            menu=messages.labels(name, *menu),
         )
 
     def _introduce(self) -> None:
@@ -78,19 +79,21 @@ class EnrolmentFlow:
         self._enrolment.consent()
 
     def _choose_languages(self) -> None:
-        page = self._page("languages", *self._words.both_languages, "both")
+        page = self._page("languages", *self._messages.both_languages, "both")
         self._enrolment.choose_languages(_LANGUAGES[ask(self._front, page)])
 
     def _type_answer(self, step: TypeAnswer) -> None:
-        words, problem = self._words, ""
+        messages, problem = self._messages, ""
         while self._enrolment.step == step:
             page = Page(
-                words("typing.title", title=self._title, number=step.answered + 1, of=step.wanted),
-                tuple(step.question.text[language] for language in words.both_languages),
-                detail=words(f"typing.{step.question.kind}"),
+                messages(
+                    "typing.title", title=self._title, number=step.answered + 1, of=step.wanted
+                ),
+                tuple(step.question.text[language] for language in messages.both_languages),
+                detail=messages(f"typing.{step.question.kind}"),
                 notice=problem,
                 entry="hidden" if self._hidden else "shown",
-                menu=words.labels("typing", "skip", "pick", "show" if self._hidden else "hide"),
+                menu=messages.labels("typing", "skip", "pick", "show" if self._hidden else "hide"),
                 progress=self._progress(),
             )
             match ask(self._front, page):
@@ -110,21 +113,21 @@ class EnrolmentFlow:
             self._enrolment.type_answer(text)
         except AmbiguousAnswer as error:
             menu = {reading: reading for reading in error.readings}
-            page = Page(self._title, (self._words("typing.ambiguous"),), menu=menu)
+            page = Page(self._title, (self._messages("typing.ambiguous"),), menu=menu)
             return self._enter(str(ask(self._front, page)))
         except BadInput as error:
             # The message quotes the answer, and is in English.
-            plain = self._hidden or self._words.language != "en"
-            return self._words("typing.unusable") if plain else str(error)
+            plain = self._hidden or self._messages.language != "en"
+            return self._messages("typing.unusable") if plain else str(error)
         return ""
 
     def _pick(self, questions: tuple[Question, ...]) -> None:
-        menu = {question.id: question.text[self._words.language] for question in questions}
-        page = Page(self._title, (self._words("typing.pick-heading"),), menu=menu)
+        menu = {question.id: question.text[self._messages.language] for question in questions}
+        page = Page(self._title, (self._messages("typing.pick-heading"),), menu=menu)
         self._enrolment.pick(str(ask(self._front, page)))
 
     def _say(self, step: Say) -> None:
-        words, prompt = self._words, step.prompt
+        messages, prompt = self._messages, step.prompt
         match prompt:
             case Ask(at_length=at_length):
                 manner = "long" if at_length else "short"
@@ -132,7 +135,7 @@ class EnrolmentFlow:
                 manner = "reading" if isinstance(prompt, Reading) else "each-digit"
         page = replace(
             prompt_page(self._title, prompt, [step.language]),
-            detail=words(f"say.{manner}", language=words(f"say.{step.language}")),
+            detail=messages(f"say.{manner}", language=messages(f"say.{step.language}")),
             progress=self._progress(),
         )
         others = ("retype", "another") if isinstance(prompt, Ask) else ()
@@ -150,7 +153,7 @@ class EnrolmentFlow:
 
     def _progress(self) -> Progress:
         kept, left = self._enrolment.takes
-        label = self._words("enrol.progress", seconds=self._enrolment.seconds, left=left)
+        label = self._messages("enrol.progress", seconds=self._enrolment.seconds, left=left)
         return Progress(kept / max(1, kept + left), label)
 
     def _show_codes(self, codes: list[str]) -> None:
@@ -164,8 +167,8 @@ class EnrolmentFlow:
             try:
                 accepted = converse(self._booth, self._authenticator, user, "practice")
             except (Expired, Locked, Unavailable) as error:
-                page = replace(page, notice=word_error(self._words, error))
+                page = replace(page, notice=word_error(self._messages, error))
                 continue
             choices = ("finish", "try") if accepted else ("try", "finish")
-            menu = self._words.labels("practice", *choices)
-            page = replace(verdict_page(self._words, user, accepted, spoken=True), menu=menu)
+            menu = self._messages.labels("practice", *choices)
+            page = replace(verdict_page(self._messages, user, accepted, spoken=True), menu=menu)

@@ -9,22 +9,22 @@ from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.microphone import is_whole, pace_of
 from dialogauth.ui.flows.speaking import Booth, Interrupted, prompt_page
 from dialogauth.ui.front import Expired, Front, Page, Typed, ask
-from dialogauth.ui.words import Words
+from dialogauth.ui.messages import Messages
 
 
 def converse(booth: Booth, authenticator: Authenticator, user: str, via: str) -> bool:
     """Counts an attempt, so the microphone must have been checked."""
-    words = booth.front.words
+    messages = booth.front.messages
     login = authenticator.login(user, via)
     load_models = _in_background(login.preload)
     number = 0
     while (prompt := login.prompt) is not None:
         number += 1
-        title = words("login.title-numbered", user=user, number=number)
+        title = messages("login.title-numbered", user=user, number=number)
         page = replace(
-            prompt_page(title, prompt, words.both_languages),
-            notice=words(f"doubt.{login.doubt}") if login.doubt else "",
-            keys={"r": words("keys.recovery")},
+            prompt_page(title, prompt, messages.both_languages),
+            notice=messages(f"doubt.{login.doubt}") if login.doubt else "",
+            keys={"r": messages("keys.recovery")},
         )
         whole = partial(is_whole, prompt)
         try:
@@ -39,11 +39,11 @@ def converse(booth: Booth, authenticator: Authenticator, user: str, via: str) ->
 def redeem_code(
     front: Front, authenticator: Authenticator, user: str, via: str, reason: str = ""
 ) -> bool:
-    words = front.words
+    messages = front.messages
     page = Page(
-        words("login.title", user=user),
-        (words("login.type-code"),),
-        detail=words("login.code-once"),
+        messages("login.title", user=user),
+        (messages("login.type-code"),),
+        detail=messages("login.code-once"),
         notice=reason,
         entry="hidden",
     )
@@ -51,12 +51,12 @@ def redeem_code(
     return isinstance(reply, Typed) and authenticator.recover(user, reply.text, via)
 
 
-def verdict_page(words: Words, user: str, accepted: bool, *, spoken: bool) -> Page:
-    title = words("login.title-done", user=user)
+def verdict_page(messages: Messages, user: str, accepted: bool, *, spoken: bool) -> Page:
+    title = messages("login.title-done", user=user)
     if accepted:
-        return Page(title, (words("login.accepted", user=user),), "good")
-    cure = words("login.cure", user=user) if spoken else ""
-    return Page(title, (words("login.rejected"),), "bad", detail=cure)
+        return Page(title, (messages("login.accepted", user=user),), "good")
+    cure = messages("login.cure", user=user) if spoken else ""
+    return Page(title, (messages("login.rejected"),), "bad", detail=cure)
 
 
 def _in_background(work: Callable[[], None]) -> Callable[[], None]:

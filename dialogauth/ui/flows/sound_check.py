@@ -14,26 +14,29 @@ def check_sound(front: Front, home: Home) -> None:
 
 
 def choose_microphone(front: Front, home: Home) -> None:
-    words = front.words
-    menu = {"": words("sound.default")} | {name: name for name in microphone_names()}
-    page = Page(words("sound.title"), (words("sound.which"),), menu=menu)
+    messages = front.messages
+    menu = {"": messages("sound.default")} | {name: name for name in microphone_names()}
+    page = Page(messages("sound.title"), (messages("sound.which"),), menu=menu)
     home.change_settings(microphone=ask(front, page) or None)
 
 
 def _try_microphone(front: Front, home: Home) -> Reply:
     from dialogauth.service.takes import look_over
 
-    words, title = front.words, front.words("sound.title")
+    messages, title = front.messages, front.messages("sound.title")
     try:
         with Microphone(home.settings.microphone) as microphone:
             booth = Booth(front, microphone, home.settings.push_to_talk)
-            device = words("sound.device", name=microphone.device.name)
-            page = Page(title, (words("sound.speak"),), detail=device)
+            device = messages("sound.device", name=microphone.device.name)
+            page = Page(title, (messages("sound.speak"),), detail=device)
             take = booth.listen(page, Pace(), look_over)
             choices = ("again", "carry-on") if take.advice else ("carry-on", "again")
             return booth.review(Page(title, (device,)), take, *choices, "choose")
     except SoundFault as error:
         if error.fault is Fault.NO_PORTAUDIO:
             raise
-        notice, menu = words(f"fault.{error.fault}"), words.labels("review", "again", "choose")
-        return ask(front, Page(title, (words("sound.failed"),), "bad", notice=notice, menu=menu))
+        notice, menu = (
+            messages(f"fault.{error.fault}"),
+            messages.labels("review", "again", "choose"),
+        )
+        return ask(front, Page(title, (messages("sound.failed"),), "bad", notice=notice, menu=menu))

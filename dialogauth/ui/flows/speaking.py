@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from dialogauth.domain.enrolment import Reading
 from dialogauth.domain.questions import Challenge, Language, Prompt
 from dialogauth.domain.sound import Activity, SoundFault
-from dialogauth.service.microphone import Judge, Listening, Microphone, Pace, play
+from dialogauth.service.microphone import Capture, Judge, Microphone, Pace, play
 from dialogauth.ui.front import ENTER, Front, Page, Reply, ask
 
 if TYPE_CHECKING:
@@ -47,37 +47,42 @@ class Booth:
         meanwhile: Callable[[], None] = lambda: None,
     ) -> Result:
         front, manual = self.front, self.push_to_talk
-        keys = {ENTER: front.words("keys.start-stop" if manual else "keys.finished"), **page.keys}
+        keys = {
+            ENTER: front.messages("keys.start-stop" if manual else "keys.finished"),
+            **page.keys,
+        }
         front.show(replace(page, keys=keys, meter=Activity.READY if manual else Activity.LISTENING))
         if manual:
             _is_enter(front.wait())
-        listening = Listening(self.microphone, judge, None if manual else pace, is_whole)
-        for status in listening:
+        capture = Capture(self.microphone, judge, None if manual else pace, is_whole)
+        for status in capture:
             front.show_status(status)
             meanwhile()
             if _is_enter(front.poll()):
-                listening.stop()
-        return listening.result
+                capture.stop()
+        return capture.result
 
     def review(self, page: Page, take: "Take", *choices: str, reveal: bool = False) -> Reply:
         """Give advice on a take and let it be heard, until one of the choices is made."""
-        words = self.front.words
-        advice = [words(f"advice.{advice}") for advice in take.advice]
+        messages = self.front.messages
+        advice = [messages(f"advice.{advice}") for advice in take.advice]
         verdict = replace(
             page,
             tone="neutral" if advice else "good",
             digits="",
-            detail="" if advice else words("review.clear", seconds=take.seconds),
+            detail="" if advice else messages("review.clear", seconds=take.seconds),
             notice="\n".join(advice),
-            menu=words.labels("review", choices[0], "listen", *choices[1:]),
+            menu=messages.labels("review", choices[0], "listen", *choices[1:]),
         )
         if advice and reveal and take.heard:
-            verdict = replace(verdict, detail=words("review.heard", text=take.heard[:_MOST_SHOWN]))
+            verdict = replace(
+                verdict, detail=messages("review.heard", text=take.heard[:_MOST_SHOWN])
+            )
         while (reply := ask(self.front, verdict)) == "listen":
             try:
                 self._play(page, take)
             except SoundFault:
-                verdict = replace(verdict, notice=words("review.no-playback"))
+                verdict = replace(verdict, notice=messages("review.no-playback"))
         return reply
 
     def record(
@@ -93,7 +98,7 @@ class Booth:
                 return reply if reply in others else take
 
     def _play(self, page: Page, take: "Take") -> None:
-        keys = {ENTER: self.front.words("keys.stop")}
+        keys = {ENTER: self.front.messages("keys.stop")}
         self.front.show(replace(page, detail="", notice="", keys=keys, meter=Activity.PLAYING))
         for _ in play(take.utterance):
             if self.front.poll():

@@ -6,7 +6,7 @@ from dialogauth.domain.errors import BadInput
 from dialogauth.service.home import Home
 from dialogauth.ui.flows.sound_check import check_sound
 from dialogauth.ui.front import Front, Page, Typed, ask
-from dialogauth.ui.words import Words
+from dialogauth.ui.messages import Messages
 
 
 @dataclass(frozen=True)
@@ -18,19 +18,19 @@ class Wish:
 
 def greet(front: Front, home: Home, usual_name: str) -> Wish | None:
     while True:
-        words = front.words
+        messages = front.messages
         page = Page(
-            words("welcome.title"),
-            (words("welcome.heading"),),
-            detail=words("welcome.detail"),
-            menu=words.labels("welcome", "start", "return", "sound", "language", "quit"),
+            messages("welcome.title"),
+            (messages("welcome.heading"),),
+            detail=messages("welcome.detail"),
+            menu=messages.labels("welcome", "start", "return", "sound", "language", "quit"),
         )
         reply = ask(front, page)
         if reply == "quit":
             return None
         if reply == "language":
-            front.words = Words(words.both_languages[1])
-            home.change_settings(interface=front.words.language)
+            front.messages = Messages(messages.both_languages[1])
+            home.change_settings(interface=front.messages.language)
             continue
         if reply in ("start", "sound"):
             check_sound(front, home)
@@ -39,10 +39,10 @@ def greet(front: Front, home: Home, usual_name: str) -> Wish | None:
 
 
 def _ask_wish(front: Front, home: Home, usual_name: str, *, newcomer: bool) -> Wish:
-    words, title, problem = front.words, front.words("welcome.title"), ""
+    messages, title, problem = front.messages, front.messages("welcome.title"), ""
     while True:
-        menu = {"usual": words("welcome.usual-name", user=usual_name)}
-        page = Page(title, (words("welcome.name"),), notice=problem, entry="shown", menu=menu)
+        menu = {"usual": messages("welcome.usual-name", user=usual_name)}
+        page = Page(title, (messages("welcome.name"),), notice=problem, entry="shown", menu=menu)
         reply = ask(front, page)
         user = reply.text if isinstance(reply, Typed) else usual_name
         try:
@@ -52,7 +52,9 @@ def _ask_wish(front: Front, home: Home, usual_name: str, *, newcomer: bool) -> W
             continue
         if newcomer and not known:
             return Wish("enrol", user)
-        heading = words("welcome.known" if known else "welcome.unknown", user=user)
-        menu = words.labels("welcome", *(("login", "add") if known else ("enrol",)), "other-name")
+        heading = messages("welcome.known" if known else "welcome.unknown", user=user)
+        menu = messages.labels(
+            "welcome", *(("login", "add") if known else ("enrol",)), "other-name"
+        )
         if (action := str(ask(front, Page(title, (heading,), menu=menu)))) != "other-name":
             return Wish(action, user)

@@ -1,1 +1,0 @@
-"""Judging an answer from its sound, with Whisper."""

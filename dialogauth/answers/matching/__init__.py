@@ -1,0 +1,1 @@
+"""Judging a spoken answer: the ASR hypotheses, and rescoring of the enrolled answer."""

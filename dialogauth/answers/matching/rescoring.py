@@ -1,0 +1,167 @@
+"""Joining the two views of an answer: what Whisper wrote, and how well given texts fit the sound.
+
+The claim is settled first, without the secret, so that being asked again shows nothing. Only then
+is it tried against the enrolled answer, with the same work whether it is right or wrong. Whatever
+else Whisper would write is always a rival: that is "none of these".
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from dialogauth.answers.asr.transcription import Budget, Hypothesis, Transcriber, total
+from dialogauth.answers.expected import Expected
+from dialogauth.answers.margins import MARGINS, Nats
+from dialogauth.answers.matching.prior import Prior
+from dialogauth.answers.matching.rewording import with_answer, with_options
+from dialogauth.answers.matching.similarity import (
+    could_garble,
+    holds,
+    on_trial,
+    one_tone_off,
+)
+from dialogauth.answers.matching.syllables import UNIT, says_less
+from dialogauth.domain.evidence import MATCH, Doubt, Verdict, unclear
+from dialogauth.domain.questions import LANGUAGES, Kind, Language
+
+
+@dataclass(frozen=True)
+class Rescorer:
+    expected: Expected[Any]
+    hypotheses: Sequence[Hypothesis]
+    """The best first."""
+    transcriber: Transcriber
+    prior: Prior
+    constant_time: bool
+
+    def settle(self) -> tuple[Hypothesis, Verdict]:
+        expected, parser, best = self.expected, self.expected.parser, self.hypotheses[0]
+        claim, is_open = best, self._names_nothing(best)
+        if is_open:
+            claim = self._second_look()
+        doubt = parser.doubt(claim.text)
+        if is_open and parser.options(claim.language):
+            # Each listed answer has had its turn, and an unlisted one must have been clear.
+            doubt = doubt or (Doubt.NO_ANSWER if claim is best and not is_clear(best) else None)
+            right = expected.matches(claim.text) | expected.matches(best.text)
+            return claim, Verdict.of(right=right, doubt=doubt)
+        if doubt and not expected.on_screen:
+            return claim, unclear(doubt)
+        right = expected.matches(claim.text)
+        hopeful = self._may_be_misheard(claim) and not right
+        rescued = self._rescue(claim) if hopeful or self._is_padded else None
+        if hopeful and rescued:
+            return rescued, MATCH
+        return claim, Verdict.of(right=right, doubt=doubt)
+
+    @property
+    def _is_padded(self) -> bool:
+        return self.constant_time and not self.expected.on_screen
+
+    def _names_nothing(self, hypothesis: Hypothesis) -> bool:
+        parser = self.expected.parser
+        claims = parser.claims(hypothesis.text)
+        literal = parser.kind is Kind.TEXT and not parser.doubt(hypothesis.text)
+        return claims.plain and not claims.named and not literal
+
+    def _second_look(self) -> Hypothesis:
+        """Look for a claim among the other readings, and among all that the question allows."""
+        parser, best = self.expected.parser, self.hypotheses[0]
+        floor = best.score - MARGINS.second_look[parser.kind]
+        options = (
+            (text, language)
+            for language, heard in self._transcripts()
+            for forms in parser.options(language)
+            for text in with_options(heard, forms)
+        )
+        others = [*self.hypotheses, *self.transcriber.force(options, floor)]
+        claims = (
+            hypothesis
+            for hypothesis in sorted(others, key=lambda hypothesis: -hypothesis.score)
+            if hypothesis.score > floor
+            and not self._names_nothing(hypothesis)
+            and not says_less(hypothesis.text, best.text)
+        )
+        leads = {
+            claim: _lead(claim.score, self.prior.of(claim.text, claim.language), best)
+            for claim in islice(claims, MARGINS.second_look_claims)
+        }
+        leads[best] = 0
+        return max(leads, key=leads.__getitem__)
+
+    def _may_be_misheard(self, claim: Hypothesis) -> bool:
+        """The sound never overrules a list, a denial, a correction or a hedge."""
+        forms = self.expected.spoken(claim.language)
+        if any(holds(claim.text, form) for form in forms):
+            return False  # It was heard well enough, and the words around it spoiled it.
+        if self.expected.claims(claim.text).plain:
+            return True
+        in_many_words = self.expected.kind in (Kind.TEXT, Kind.DIGITS)
+        return in_many_words and could_garble(claim.text, forms[0])
+
+    def _rescue(self, claim: Hypothesis) -> Hypothesis | None:
+        """The enrolled answer, if the sound fits it nearly as well as it fits the claim.
+
+        Its two passes of the network have sizes that the transcript alone sets.
+        """
+        floor = claim.score - MARGINS.leeway[self.expected.kind]
+        forms = {
+            (text, language): form
+            for language, heard in self._transcripts()
+            for text, form in with_answer(heard, self.expected.spoken(language))
+        }
+        length = self.transcriber.count_tokens(claim)
+        budget = Budget(MARGINS.rescue_tokens + 2 * length, self._is_padded)
+        tried = (
+            *self.transcriber.force(forms, floor - MARGINS.negligible, budget),
+            *self.hypotheses,
+        )
+        distinct = {
+            (hypothesis.text, hypothesis.language): hypothesis for hypothesis in tried
+        }.values()
+        right = [
+            each
+            for each in distinct
+            if self._is_right(each) and not says_less(each.text, claim.text)
+        ]
+        best = max(right, key=lambda hypothesis: hypothesis.score, default=claim)
+        form = forms.get((best.text, best.language), best.text)
+        if self.expected.kind is Kind.TEXT:
+            form = on_trial(claim.text, form)
+        score = total(right)
+        if score <= floor and not self._is_padded:
+            return None
+        prior = self.prior.of(
+            form, best.language, Budget(MARGINS.prior_tokens + length, self._is_padded)
+        )
+        return best if score > floor and _lead(score, prior, claim) > 0 else None
+
+    def _is_right(self, hypothesis: Hypothesis) -> bool:
+        if self.expected.kind is Kind.TEXT and one_tone_off(hypothesis.text, self.expected.text):
+            return True
+        return self.expected.matches(hypothesis.text)
+
+    def _transcripts(self) -> Iterator[tuple[Language, str]]:
+        """The best text in each language, which is empty where there is none."""
+        for language in LANGUAGES:
+            own = (
+                hypothesis.text for hypothesis in self.hypotheses if hypothesis.language == language
+            )
+            yield language, next(own, "")
+
+
+def is_clear(hypothesis: Hypothesis) -> bool:
+    """Whether Whisper was sure of it, for its length."""
+    return hypothesis.score > MARGINS.clear + MARGINS.clear_per_word * (
+        len(UNIT.findall(hypothesis.text)) - 1
+    )
+
+
+def _lead(score: Nats, prior: Nats, rival: Hypothesis) -> Nats:
+    """How far past halfway the sound has lifted a text, from its prior towards its rival.
+
+    Whisper favours common words, so a mumble scores well as "one", and a rare name scores
+    badly however clearly it is said.
+    """
+    return score - (prior + rival.score) / 2

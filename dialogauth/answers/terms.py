@@ -1,0 +1,45 @@
+"""A question's own words: its vocabulary, and what people say around the answer."""
+
+from collections.abc import Sequence
+
+from dialogauth.answers.entries import QuestionEntry, VocabularyEntry, split
+from dialogauth.answers.parsing.cues import Cue, CueTable, common_cues
+from dialogauth.answers.parsing.lexicon import Lexicon
+from dialogauth.answers.parsing.pieces import Piece, cut
+from dialogauth.answers.parsing.words import Words, split_words, squash
+from dialogauth.domain.errors import BadInput
+from dialogauth.domain.evidence import Probability
+from dialogauth.domain.questions import Kind
+
+_NO_VOCABULARY = VocabularyEntry(answers=())
+
+
+class QuestionTerms:
+    def __init__(self, entry: QuestionEntry, vocabulary: VocabularyEntry | None) -> None:
+        self.entry = entry
+        self.vocabulary = vocabulary or _NO_VOCABULARY
+        self.forms = {forms[0]: forms for forms in map(split, self.vocabulary.answers)}
+        """Every way to say each answer, by its name."""
+        self.lexicon = Lexicon.of_texts(self.forms, plurals=not entry.names)
+        self.suffixes = {
+            squash(split_words(form)): group for group in entry.suffixes for form in split(group)
+        }
+        self.cues = CueTable(
+            [
+                (Cue.FRAME, self.vocabulary.ignore),
+                (Cue.ABOUT, entry.about),
+                (Cue.SUFFIX, ",".join(entry.suffixes)),
+                (Cue.COUNTED, entry.counted),
+            ],
+            common_cues(counting=entry.kind in (Kind.DATE, Kind.DIGITS, Kind.NUMBER)),
+        )
+
+    def cut(self, words: Words, first: Sequence[Lexicon] = ()) -> list[Piece]:
+        return cut(words, self.cues, [*first, self.lexicon])
+
+    def guessability(self, name: str) -> Probability:
+        return max(self.vocabulary.shares.get(name, 0), self.entry.guessability)
+
+    def refusal(self, fault: str, way_out: str) -> BadInput:
+        """The answer is a secret, so a message never repeats it."""
+        return BadInput(f"The answer to {self.entry.id!r} {fault}. {way_out}.")

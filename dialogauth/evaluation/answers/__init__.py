@@ -1,0 +1,1 @@
+"""How well right answers are told from wrong ones."""

@@ -1,0 +1,133 @@
+"""Error rates and lengths of whole logins."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialogauth.answers.bank import Bank
+from dialogauth.dialog.fusion import MOST_ANSWERS
+from dialogauth.domain.decision import Policy, Rival
+from dialogauth.domain.errors import BadInput
+from dialogauth.domain.evidence import Outcome
+from dialogauth.domain.progress import track
+from dialogauth.domain.settings import Order
+from dialogauth.evaluation.dialog.sessions import LoginSession
+from dialogauth.evaluation.dialog.simulated_speakers import (
+    OWNER,
+    Persona,
+    PlannedLogin,
+    plan_logins,
+    simulate,
+    simulated_profiles,
+)
+from dialogauth.evaluation.manifest import ALL
+from dialogauth.evaluation.metrics import Estimate, Flags, mean_estimate
+from dialogauth.evaluation.trials import pooled_runs
+
+
+@dataclass(frozen=True)
+class Figures:
+    dialogs: int
+    errors: Estimate
+    """The share of owners who are rejected, or of a rival who is accepted."""
+    answers: Estimate
+    """The mean number given, counting those that were asked again."""
+
+
+@dataclass(frozen=True, eq=False)
+class Logins:
+    plans: Sequence[PlannedLogin]
+    errors: Flags
+    answers: NDArray[np.intp]
+
+    def of_sets(self, sets: set[str]) -> Self:
+        wanted = np.array([plan.session.set in sets for plan in self.plans], bool)
+        plans = [plan for plan in self.plans if plan.session.set in sets]
+        return type(self)(plans, self.errors[wanted], self.answers[wanted])
+
+    def figures(self) -> Figures:
+        who = [c.session.speaker for c in self.plans], [c.claimed for c in self.plans]
+        errors, answers = mean_estimate(self.errors, *who), mean_estimate(self.answers, *who)
+        return Figures(len(self.plans), errors, answers)
+
+
+@dataclass(frozen=True)
+class DialogReport:
+    sets: Mapping[str, Mapping[Persona, Figures]]
+    owner_lengths: Sequence[float]
+    """The share of owners' logins that take 0, 1, 2... answers."""
+    voice_alone: Figures
+    """Owners, were no answer misheard."""
+    fixed: Mapping[int, Estimate]
+    """Owners rejected, by voice alone, in dialogs of a set length that let in as many insiders."""
+
+    def as_json(self) -> dict[str, object]:
+        """Rates are in percent."""
+        return {
+            **_personas_json(self.sets[ALL]),
+            "sets": {name: _personas_json(personas) for name, personas in self.sets.items()},
+            "voice_alone": _personas_json({OWNER: self.voice_alone}),
+            "fixed": {n: _json("owner_rejected", rate, 100) for n, rate in self.fixed.items()},
+        }
+
+
+def evaluate_dialog(
+    sessions: Sequence[LoginSession], bank: Bank, policies: Mapping[str, Policy], order: Order
+) -> DialogReport:
+    """`policies` holds the one that each speaker is judged by, so that they can be held out."""
+    profiles = simulated_profiles(bank, policies[sessions[0].speaker])
+
+    def logins(persona: Persona, *, misheard: bool = True) -> Logins:
+        plans, errors, answers = plan_logins(persona, sessions), [], []
+        for plan in track(plans, f"Simulating the {persona}"):
+            policy = policies[plan.session.speaker]
+            dialog = simulate(plan, profiles, policy, order, misheard=misheard)
+            errors.append((dialog.outcome is Outcome.ACCEPT) != (persona == OWNER))
+            answers.append(len(dialog.turns))
+        return Logins(plans, np.array(errors, bool), np.array(answers, np.intp))
+
+    played = {persona: logins(persona) for persona in (OWNER, *Rival)}
+    names = dict.fromkeys(session.set for session in sessions)
+    pooled = pooled_runs(sessions)
+    sets = {}
+    for name, members in ({name: {name} for name in names} | {ALL: pooled}).items():
+        personas = {persona: each.of_sets(members) for persona, each in played.items()}
+        if all(each.plans for each in personas.values()):
+            sets[name] = {persona: each.figures() for persona, each in personas.items()}
+    if ALL not in sets:
+        raise BadInput("Too few enrolled speakers have usable speech to play every part.")
+    owners, insiders = played[OWNER].of_sets(pooled), played[Rival.INSIDER].of_sets(pooled)
+    return DialogReport(
+        sets,
+        (np.bincount(owners.answers) / len(owners.answers)).tolist(),
+        logins(OWNER, misheard=False).of_sets(pooled).figures(),
+        {count: _fixed(count, owners, insiders) for count in range(1, MOST_ANSWERS + 1)},
+    )
+
+
+def _fixed(answers: int, owners: Logins, insiders: Logins) -> Estimate:
+    def llrs(logins: Logins) -> NDArray[np.float64]:
+        return np.array([c.session.llr(range(answers), c.claimed) for c in logins.plans])
+
+    ranked = np.sort(llrs(insiders))[::-1]
+    threshold = ranked[min(int(insiders.errors.sum()), len(ranked) - 1)]
+    return mean_estimate(llrs(owners) <= threshold, [c.claimed for c in owners.plans])
+
+
+def _personas_json(personas: Mapping[Persona, Figures]) -> dict[str, object]:
+    keys: dict[str, object] = {}
+    for persona, figures in personas.items():
+        name = persona.replace("-", "_")
+        keys |= _json(
+            f"{name}_{'rejected' if persona == OWNER else 'accepted'}", figures.errors, 100
+        )
+        keys |= _json(f"{name}_answers", figures.answers, 1) | {f"{name}_logins": figures.dialogs}
+    return keys
+
+
+def _json(key: str, estimate: Estimate, scale: int) -> dict[str, object]:
+    value, *interval = (round(scale * each, 3) for each in estimate)
+    return {key: value, f"{key}_interval": interval}

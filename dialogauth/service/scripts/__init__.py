@@ -1,0 +1,1 @@
+"""Scripts of recordings: their format, and enrolling, replaying and recording them."""

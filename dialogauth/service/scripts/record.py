@@ -1,0 +1,46 @@
+"""Writing scripts from the microphone: what a login might ask, or a whole enrolment."""
+
+from pathlib import Path
+from random import SystemRandom
+
+from dialogauth.audio.files import to_flac
+from dialogauth.dialog.login import Repertoire
+from dialogauth.domain.profile import Recording
+from dialogauth.domain.questions import Ask, Challenge, Prompt
+from dialogauth.service.enrolment import Enrolment
+from dialogauth.service.home import Home
+from dialogauth.service.scripts.format import ScriptWriter
+from dialogauth.service.takes import Take
+
+_CHALLENGES = 3
+
+
+class ScriptRecorder:
+    """Nothing is judged, so anyone may record any answers, to see how they would fare."""
+
+    def __init__(self, home: Home, user: str, folder: Path) -> None:
+        profile, questions = home.store.profile(user), home.bank.questions
+        self._script = ScriptWriter(folder, profile.user)
+        self.path = self._script.path
+        self.prompts: list[Prompt] = [
+            *(Ask(questions[id], at_length=True) for id in profile.secrets if id in questions),
+            *(Challenge(Repertoire().digits(SystemRandom()) or "") for _ in range(_CHALLENGES)),
+        ]
+
+    def keep(self, prompt: Prompt, take: Take) -> None:
+        recording = Recording(to_flac(take.utterance))
+        if isinstance(prompt, Ask):
+            self._script.add_answer(prompt.question.id, recording)
+        else:
+            self._script.add_challenge(prompt.digits, recording)
+
+
+def save_enrolment(enrolment: Enrolment, script: ScriptWriter) -> None:
+    """Write what was gathered as a script that enrols, and replays, this person."""
+    for said, recording, value in enrolment.kept:
+        if said.question:
+            script.add_answer(said.question, recording, value, said.language)
+        elif said.digits:
+            script.add_challenge(said.digits, recording, said.language)
+        else:
+            script.add_speech(recording, said.language)

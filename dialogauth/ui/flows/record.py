@@ -1,0 +1,21 @@
+"""`dialogauth record`: each of a person's questions, and some digits, into a script."""
+
+from dataclasses import replace
+
+from dialogauth.service.microphone import pace_of
+from dialogauth.service.scripts.record import ScriptRecorder
+from dialogauth.service.takes import Take, look_over
+from dialogauth.ui.flows.speaking import Booth, prompt_page
+from dialogauth.ui.front import Progress
+
+
+def record_script(booth: Booth, recorder: ScriptRecorder, user: str) -> None:
+    messages, count = booth.front.messages, len(recorder.prompts)
+    for done, prompt in enumerate(recorder.prompts):
+        page = replace(
+            prompt_page(messages("record.title", user=user), prompt, messages.both_languages),
+            progress=Progress(done / count, messages("record.progress", number=done + 1, of=count)),
+        )
+        take = booth.record(page, pace_of(prompt), look_over)
+        assert isinstance(take, Take)
+        recorder.keep(prompt, take)
