@@ -68,7 +68,7 @@ def main(models, runs="3"):
     os.environ["DIALOGAUTH_MODELS"] = str(Path(models).absolute())
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder))
-        # Apart, since a child's peak memory starts from its parent's.
+        # In a separate process, since a child's peak memory starts from its parent's.
         with ProcessPoolExecutor(1) as apart:
             apart.submit(prepare, home.folder).result()
 

@@ -19,7 +19,7 @@ import time
 import unicodedata
 
 THRESHOLD = 85
-"""Of rapidfuzz's ratio. Figures must be equal, or one digit off would pass."""
+"""The least rapidfuzz ratio that matches. Figures must be equal, or one digit off would pass."""
 DIGIT_NAMES = "zero one two three four five six seven eight nine".split()  # noqa: SIM905
 FIGURES = {
     name: str(n) for names in (DIGIT_NAMES, "零一二三四五六七八九") for n, name in enumerate(names)

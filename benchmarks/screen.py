@@ -61,7 +61,7 @@ def seconds_to_last_sound(samples):
 
 
 def peak_megabytes(process):
-    """Of a process and the child that records for it."""
+    """The peak memory of a process and the child that records for it."""
     tasks = Path(f"/proc/{process}/task").glob("*/children")
     children = [child for task in tasks for child in task.read_text().split()]
     status = Path(f"/proc/{process}/status").read_text()

@@ -1,1 +1,1 @@
-"""What was said."""
+"""Checking what was said: ASR, parsing and matching."""

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from dialogauth.answers.terms import QuestionTerms
 
 _RULES_EDITION = 1
-"""Raise it when the code changes what an answer is worth, so that stored shares are renewed."""
+"""Increase this when the code changes an answer's guessability, to renew the stored shares."""
 
 
 @dataclass(frozen=True)

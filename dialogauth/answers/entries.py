@@ -1,4 +1,4 @@
-"""The shape of a bank file."""
+"""The schema of a question bank file."""
 
 import re
 from collections.abc import Container
@@ -33,9 +33,9 @@ class Wording(_Entry, frozen=True):
 
 class VocabularyEntry(_Entry, frozen=True):
     answers: Annotated[tuple[Phrases, ...], msgspec.Meta(min_length=1)]
-    """Each holds all the ways to say one answer. The first is its name."""
+    """Each entry lists the ways to say one answer. The first is its canonical name."""
     shares: dict[str, Share] = {}
-    """How many people give an answer, by its name."""
+    """The share of people who give each answer, by its canonical name."""
     ignore: str = ""
     """Phrases that contain an answer without giving it."""
     compounds: bool = False
@@ -62,7 +62,7 @@ class QuestionEntry(_Entry, frozen=True):
     follow_ups: tuple[Id, ...] = ()
     vocabulary: Id | None = None
     guessability: Share = 0.05
-    """Of an answer that has no share of its own."""
+    """The guessability of an answer that has no share of its own."""
     about: str = ""
     """Words that people say around the answer, such as "colour"."""
     suffixes: tuple[Phrases, ...] = ()

@@ -18,7 +18,7 @@ LIST_OF_GUESSES = 3
 
 @dataclass(frozen=True)
 class Claims(Generic[Value]):
-    """What a transcript puts forward, right or wrong."""
+    """The candidate answers that a transcript gives, right or wrong."""
 
     standing: tuple[Value, ...] = ()
     """The distinct values that are left once denials, corrections and asides are applied."""
@@ -35,7 +35,7 @@ class Claims(Generic[Value]):
 
     @property
     def plain(self) -> bool:
-        """At most one value, and no second thoughts: only then may the sound overrule the text."""
+        """At most one value and no correction: only then may rescoring overrule the transcript."""
         return self.named <= 1 and not self.withdrawn and not self.hedged
 
 
@@ -58,7 +58,7 @@ class Parser(ABC, Generic[Value]):
         return []
 
     def _doubt(self, heard: str) -> Doubt | None:
-        """One recording makes one claim: two candidates are a hedge, and more are wrong."""
+        """Why to ask again, if at all. Two candidates are a hedge; more are a wrong answer."""
         claims = self._parse(heard)
         if len(claims.standing) >= LIST_OF_GUESSES:
             return None

@@ -35,7 +35,7 @@ class Margins(NamedTuple):
 
     # Rescoring
     second_look: Mapping[Kind, Nats] = dict.fromkeys(Kind, 8.0) | {Kind.TEXT: 1.5}
-    """How far a claim may be behind a text that claims nothing. Any word passes for free text."""
+    """How far a candidate may trail a hypothesis with no answer. Any word passes for free text."""
     second_look_claims: int = 4
     leeway: Mapping[Kind, Nats] = {
         Kind.CHOICE: 2.0,
@@ -44,12 +44,12 @@ class Margins(NamedTuple):
         Kind.DIGITS: 3.7,
         Kind.TEXT: 12.0,
     }
-    """How far the enrolled answer may be behind another claim."""
+    """How far the enrolled answer may trail another candidate."""
     negligible: Nats = 2.0
     """A spelling that falls this much further behind adds nothing."""
     rescue_tokens: int = 12
     prior_tokens: int = 8
-    """Scored in the rescue's two passes for any answer. A longer transcript gets more."""
+    """Tokens in the two rescoring passes for any answer. A longer transcript gets more."""
 
 
 MARGINS = Margins()

@@ -1,4 +1,4 @@
-"""Finding where an answer starts and stops in a live stream."""
+"""Endpointing: finding where an answer starts and stops in a live stream."""
 
 import numpy as np
 import soxr
@@ -10,16 +10,16 @@ from dialogauth.domain.evidence import Seconds
 _STEP: Seconds = WINDOW / RATE
 _SURELY_SPEECH = 0.5
 _FEWEST_WINDOWS = 3
-"""Fewer than this in a row is a click or a cough."""
+"""A shorter run of speech is a click or a cough."""
 _LEAD_IN: Seconds = 1.0
-"""Kept from before the detector fires, which is late for soft first sounds."""
+"""Pre-roll, kept because the VAD fires late on soft onsets."""
 _BRIDGE: Seconds = 0.8
-"""The detector drops out for whole words, so for this long after it any loud sound is speech."""
+"""Hangover: the VAD can miss whole words, so for this long any loud sound counts as speech."""
 _OVER_NOISE, _UNDER_SPEECH = 10 ** (12 / 10), 10 ** (-28 / 10)
 _WORKING_PEAK, _MOST_GAIN = 0.5, 30
 _METER_RANGE = 60
 _RECENT = 5
-"""Blocks: about as far back as the detector lags."""
+"""In blocks: about the VAD's lag."""
 
 
 class Endpointer:
@@ -37,7 +37,7 @@ class Endpointer:
         self._loudest_speech = 0.0
         self.peak = 0.0
         self.level = 0.0
-        """Of the last block, from 0 to 1."""
+        """The level of the last block, from 0 to 1."""
         self.start: Seconds | None = None
         """When speech began, once it has."""
         self.end: Seconds = 0.0
@@ -49,7 +49,7 @@ class Endpointer:
 
     @property
     def silence(self) -> Seconds:
-        """How long ago the last speech was, or else the beginning."""
+        """The time since the last speech, or since the start if there was none."""
         return self.seconds - self.end
 
     def feed(self, frames: bytes) -> None:
@@ -63,7 +63,7 @@ class Endpointer:
         self.level = max(0.0, 1 + 10 * float(np.log10(power.max() + 1e-12)) / _METER_RANGE)
         mono = block[:, self._energy.argmax()]
         self.peak = max(self.peak, float(np.abs(mono - mono.mean()).max()))
-        # The detector overlooks faint speech, so it listens to a louder copy.
+        # The VAD misses faint speech, so it is given an amplified copy.
         gain = _WORKING_PEAK / max(self.peak, _WORKING_PEAK / _MOST_GAIN)
         for probability in self._detector.feed(self._resampler.resample_chunk(mono * gain)):
             self._follow(probability)

@@ -20,7 +20,7 @@ _SURELY_SPEECH = 0.5
 _MAYBE_SPEECH = 0.2
 _FEWEST_WINDOWS = 3
 _MARGIN = 6
-"""Windows kept on each side of speech: the detector is late for soft first sounds."""
+"""Windows kept on each side of speech: the VAD fires late on soft onsets."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +29,9 @@ class Speech:
 
     samples: Samples = field(repr=False)
     level: Decibels
-    """Of the loud parts as recorded, relative to full scale."""
+    """The level of the loud parts as recorded, relative to full scale."""
     snr: Decibels
-    """The loud parts over the quiet parts."""
+    """The SNR, estimated as the loud parts over the quiet parts."""
 
     @property
     def seconds(self) -> Seconds:
@@ -53,7 +53,7 @@ def assess(utterance: Utterance) -> Speech | Unusable:
     sound = np.pad(utterance.samples * gain, (0, -len(utterance.samples) % WINDOW))
     probabilities = VoiceActivityDetector().feed(sound)
     if np.sum(probabilities > _SURELY_SPEECH) < _FEWEST_WINDOWS:
-        # Heavy clipping hides speech from the detector.
+        # Heavy clipping hides speech from the VAD.
         return Unusable(Doubt.CLIPPED if utterance.clipped > _MOST_CLIPPED else Doubt.NO_SPEECH)
     windows = sound.reshape(-1, WINDOW)
     kept = _widen(probabilities > _MAYBE_SPEECH)

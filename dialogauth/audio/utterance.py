@@ -1,4 +1,4 @@
-"""The one form that sound takes inside the program."""
+"""The program's one audio type."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -57,7 +57,7 @@ def login(home: "Home", user: str | None, plain: bool, recovery: bool) -> None:
     from dialogauth.ui.messages import Messages
     from dialogauth.ui.terminal import log_in, recover
 
-    environment = dict(os.environ)  # The login changes its own.
+    environment = dict(os.environ)  # The login changes this process's environment.
     user = getpass.getuser() if user is None else user
     try:
         accepted = (recover if recovery else log_in)(home, user, plain=plain)

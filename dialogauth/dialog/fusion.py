@@ -1,4 +1,4 @@
-"""What the evidence is worth against each rival, and against all of them at once."""
+"""Score fusion: the evidence's LLR against each rival, and against all of them at once."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -75,5 +75,5 @@ def _worth(kind: str, guessability: Probability, policy: Policy) -> tuple[LLR, L
 
 
 def _capped(llr: LLR, policy: Policy) -> LLR:
-    # Written so that a ratio that is not a number counts against the speaker.
+    # Written so that a NaN LLR counts against the speaker.
     return min(llr, policy.voice_cap) if llr > -policy.voice_cap else -policy.voice_cap

@@ -215,7 +215,7 @@ class LoginDialog:
         )
 
     def _apparent_knowledge(self) -> LLR:
-        """Until the voice has passed, the dialog steers as if every answer were right."""
+        """Until the voice has passed, prompts are chosen as if every answer were right."""
         if self._voice_passed():
             return self._knowledge()
         return sum(self._questions[id].right for id in self._answers)

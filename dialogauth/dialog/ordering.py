@@ -18,7 +18,7 @@ def next_question(
     order: Order,
     random: Random,
 ) -> RatedQuestion:
-    """Follow the order, but pass over a question so easy that it would doom the owner."""
+    """Follow the order, but skip a question so guessable that acceptance would be out of reach."""
     viable = [rated for rated in unasked if _reach(rated, unasked, answers_left) >= needed]
     questions = viable or unasked
     match order:

@@ -31,7 +31,7 @@ CHALLENGE = "challenge"
 
 @dataclass(frozen=True)
 class CheckRates:
-    """How the answer check does on one kind of answer."""
+    """The answer check's error rates on one kind of answer."""
 
     missed: Probability
     """A right answer is called wrong."""
@@ -47,13 +47,13 @@ class Policy:
     accept_at: LLR
     reject_at: LLR
     voice_cap: LLR
-    """The largest voice ratio, either way, that the calibration's trials support."""
+    """The largest voice LLR, of either sign, that the calibration's trials support."""
     checks: Mapping[str, CheckRates]
     """By kind of question, and for `CHALLENGE`."""
 
     @property
     def voice_threshold(self) -> LLR:
-        """The voice's ratio at which the insider alone no longer stands in the way."""
+        """The voice LLR that is enough to rule out the insider alone."""
         return self.accept_at + log(self.weights[Rival.INSIDER])
 
 

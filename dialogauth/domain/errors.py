@@ -10,7 +10,7 @@ class BadInput(DialogAuthError):
 
 
 class AmbiguousAnswer(BadInput):
-    """A typed answer, such as the date 03/04, has several readings."""
+    """A typed answer, such as the date 03/04, has several interpretations."""
 
     def __init__(self, typed: str, readings: tuple[str, ...]) -> None:
         super().__init__(f"{typed!r} could mean {' or '.join(readings)}. Write one of those.")

@@ -37,7 +37,7 @@ class Verdict:
 
     @classmethod
     def of(cls, *, right: bool, doubt: Doubt | None = None) -> "Verdict":
-        """A doubt overrules."""
+        """With a doubt the verdict is unclear, whatever `right` is."""
         return unclear(doubt) if doubt else MATCH if right else MISMATCH
 
     def __bool__(self) -> NoReturn:
@@ -53,7 +53,7 @@ def unclear(doubt: Doubt) -> Verdict:
 
 @dataclass(frozen=True)
 class VoiceEvidence:
-    """Calibrated LLRs. Answers of one sitting are correlated, so they are pooled, not added."""
+    """Calibrated LLRs. Answers of one session are correlated, so they are pooled, not added."""
 
     pooled: LLR
     """Over every answer so far, this one included."""

@@ -1,4 +1,4 @@
-"""Error rates of scores, and how far they might move with other speakers.
+"""Error rates of scores, with confidence intervals from a bootstrap over speakers.
 
 Rates are shares from 0 to 1. `owners` and `impostors` are scores; one at the threshold passes.
 """
@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 OWNER_PRIOR = 0.01
-"""Of the detection cost, in which a miss and a false accept cost the same."""
+"""The prior of the detection cost, in which a miss and a false accept cost the same."""
 RESAMPLES = 1000
 _RESAMPLES_AT_ONCE = 50
 _RESAMPLED_THRESHOLDS = 300
@@ -48,12 +48,12 @@ def eer(owners: ArrayLike, impostors: ArrayLike) -> float:
 
 
 def min_dcf(owners: ArrayLike, impostors: ArrayLike) -> float:
-    """The detection cost at the best threshold; rejecting everyone costs 1."""
+    """minDCF: the detection cost at the best threshold. Rejecting everyone costs 1."""
     return float(_least_cost(*error_rates(owners, impostors)))
 
 
 def cllr(owners: ArrayLike, impostors: ArrayLike) -> float:
-    """The bits lost by reading the scores as log ratios; always answering 0 loses 1."""
+    """Cllr: the cost in bits of reading the scores as LLRs. Always answering 0 costs 1."""
     return float(_bits(np.asarray(owners)).mean() + _bits(-np.asarray(impostors)).mean()) / 2
 
 

@@ -87,7 +87,7 @@ def runs(clips: Sequence[Clip], answers: int) -> list[Run]:
 
 
 def has_trials(clips: Sequence[Clip]) -> bool:
-    """Whether anyone is claimed both by their own tests and by someone else's."""
+    """Whether any speaker has both target and impostor trials."""
     claims = [(run.set, run.speaker, run.claimed) for run in sessions_of(clips)]
     owners = {(name, speaker) for name, speaker, claimed in claims if speaker in claimed}
     return any(

@@ -1,4 +1,4 @@
-"""Turning each answer's sound into evidence for a login dialog."""
+"""Turning each answer's audio into evidence for a login dialog."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -31,7 +31,7 @@ class Hearing:
 
 
 class Conversation:
-    """One run of the login dialog over real sound. Threads may share it."""
+    """One run of the login dialog over real audio. Threads may share it."""
 
     def __init__(self, dialog: LoginDialog, examiner: Callable[[], Examiner]) -> None:
         self._dialog = dialog

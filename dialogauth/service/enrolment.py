@@ -62,7 +62,7 @@ class Enrolment:
 
     @property
     def seconds(self) -> Seconds:
-        """Of speech gathered so far, towards `wanted_seconds`."""
+        """Seconds of speech gathered so far, towards `wanted_seconds`."""
         return self._dialog.seconds
 
     @property
@@ -91,7 +91,7 @@ class Enrolment:
         self._next_step()
 
     def type_answer(self, typed: str) -> None:
-        """Raises `AmbiguousAnswer`, with the readings to choose from, for a date like 03/04."""
+        """Raises `AmbiguousAnswer`, with the dates to choose from, for one like 03/04."""
         step = self.step
         if not isinstance(step, TypeAnswer):
             raise BadInput("No answer is to be typed at this step of the enrolment.")
@@ -108,7 +108,7 @@ class Enrolment:
         self._save_draft()
 
     def review(self, utterance: Utterance) -> Take:
-        """Look over a recording for the present step. This changes nothing."""
+        """Check a recording for the present step. This changes nothing."""
         reviewed = self._reviewed  # The step may change during the review.
         take = self._look_over(utterance)
         reviewed[id(take)] = take

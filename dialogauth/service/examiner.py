@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Analysis:
-    """What one recording says, and how it sounds."""
+    """One recording's answer verdict and voice observation."""
 
     verdict: Verdict
     text: str = ""

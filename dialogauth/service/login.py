@@ -14,7 +14,7 @@ from dialogauth.service.examiner import Analysis, Examiner
 from dialogauth.store.attempts import Attempt
 
 PROMPT_LIFE: Seconds = 120
-"""Ample for a screen reader and a long answer, yet digits that old prove no presence."""
+"""Ample for a screen reader and a long answer. Older digits would not prove presence."""
 LOGIN_LIFE: Seconds = 600
 
 

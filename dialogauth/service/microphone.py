@@ -1,4 +1,4 @@
-"""Listening to one answer, and judging it while its closing silence is still running."""
+"""Capturing one answer, and judging it during its trailing silence."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -52,7 +52,7 @@ class _Dropout:
     lost: Seconds
 
     def spoils(self, endpointer: "Endpointer") -> bool:
-        """A long one may have swallowed the first or last word, so it counts from further off."""
+        """A long gap may have swallowed the first or last word, so it counts from further off."""
         reach = _PAUSE_BETWEEN_WORDS if self.lost >= _SHORTEST_WORD else _SHORTEST_WORD
         return (
             endpointer.start is None
@@ -83,8 +83,8 @@ def is_whole(prompt: Prompt, hearing: "Hearing") -> bool:
 class Capture(Generic[Result]):
     """Iterate over it to record, a status for each block of sound, and then take `result`.
 
-    `judge` may be called on several beginnings of the answer, so it must change nothing.
-    Without a `pace`, only `stop` ends the recording.
+    `judge` may be called on several prefixes of the answer, so it must change nothing. Without a
+    `pace`, only `stop` ends the recording.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""Looking over a recording while its speaker is still there to make a better one."""
+"""Checking an enrolment recording while its speaker is still there to make a better one."""
 
 from dataclasses import dataclass, field
 
@@ -13,7 +13,7 @@ _NOISY: Decibels = 14
 
 @dataclass(frozen=True)
 class Take:
-    """A recording that has been looked over, and not yet kept."""
+    """A recording that has been checked, and not yet kept."""
 
     utterance: Utterance
     speech: Speech | None

@@ -29,7 +29,7 @@ class Attempt:
             self.pinned = account.pinned
             """Question ids that must be asked first, in this order."""
             self.profile = tables.profile(user, account)
-            """The very enrolment that this attempt was counted against."""
+            """The enrolment that this attempt was counted against."""
             tables.log(Event.STARTED, user, via)
 
     def pin(self, question_id: str) -> str:

@@ -1,4 +1,4 @@
-"""Enrolments that leave the store, and copies of them that come back."""
+"""Deleting or replacing an enrolment, and restoring a copy of one safely."""
 
 from contextlib import suppress
 
@@ -17,7 +17,7 @@ DEPARTURE_ENTRY = (
 
 
 def history_of(tables: Tables, user: str) -> History:
-    """Where none was kept, the audit trail shows whether there should have been one."""
+    """A name's history. If none was kept, the audit trail shows whether one was lost."""
     try:
         if history := tables.history(user):
             return history

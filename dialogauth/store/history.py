@@ -1,4 +1,4 @@
-"""What is remembered of a name's past enrolments, so that an old copy of one undoes nothing.
+"""The history of a name's past enrolments, so that restoring an old copy rolls nothing back.
 
 It holds no answer, voice or key: a code's hash is of no use without its enrolment's key.
 """
@@ -55,7 +55,7 @@ class History(msgspec.Struct, kw_only=True):
         _restrict(self, account)
 
     def reinstate(self, copy: Account, questions: set[str], gap: Gap) -> None:
-        """Bring a copy up to date, and hand over to it whatever restricts the name."""
+        """Bring a copy up to date, and apply the name's restrictions to it."""
         if known := self.codes.pop(copy.enrolment_id, None):
             codes = known.reconciled(Codes.of(copy))
             copy.code_issue, copy.codes, copy.disabled = codes.issue, codes.unused, False

@@ -35,7 +35,7 @@ class Lockout(msgspec.Struct, frozen=True):
         return max(0, delay - waited)
 
     def stricter(self, other: "Lockout") -> "Lockout":
-        """One that ends no sooner than either."""
+        """A lockout that ends no sooner than either."""
         return Lockout(*map(max, msgspec.structs.astuple(self), msgspec.structs.astuple(other)))
 
     def seen_at(self, now: float) -> Self:

@@ -1,4 +1,4 @@
-"""What a running enrolment last saw of its name. It may write only while that still holds."""
+"""Optimistic locking: an enrolment may write only if its user is unchanged since it began."""
 
 from contextlib import suppress
 
@@ -32,7 +32,7 @@ class Reservation:
             raise Superseded(f"This enrolment of {self.user!r} was {fate}")
 
     def _identify(self, tables: Tables) -> tuple[bool, bytes | None, int | None]:
-        """The count of departures tells a name that was deleted and came back from one left be."""
+        """The count of departures reveals a name that was deleted and then restored."""
         enrolled, enrolment_id, departures = tables.has(self.user), None, None
         with suppress(Damaged):
             enrolment_id = tables.account(self.user).enrolment_id if enrolled else None

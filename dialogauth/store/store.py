@@ -43,7 +43,7 @@ class Store:
             return tables.recordings(user, tables.account(user))
 
     def reservation(self, user: str) -> Reservation:
-        """Begin some long work. A write that names the claim may then raise `Superseded`."""
+        """Reserve a name for long work. A write with the reservation may raise `Superseded`."""
         with self.vault.reading() as tables:
             return Reservation(tables, user_name(user))
 
@@ -77,7 +77,7 @@ class Store:
         revision: Callable[[Profile, list[Recording]], Profile],
         more_recordings: Sequence[Recording] = (),
     ) -> Profile:
-        """Change a profile, keeping its recovery codes and lock state, and end the claim's draft.
+        """Change a profile, keeping its recovery codes and lock state; erase the reserved draft.
 
         `revision` may be slow, so it runs while logins go on, and runs again if the profile or
         recordings that it was given have changed meanwhile.
@@ -128,7 +128,7 @@ class Store:
     def draft(
         self, user: str, reservation: Reservation | None = None
     ) -> tuple[bytes, list[Recording]] | None:
-        """With a claim, take the draft up. Of two that do, the first to write keeps it."""
+        """With a reservation, resume the draft. Of two that do, the first to write keeps it."""
         user = user_name(user)
         with self.vault.reading() as tables:
             draft = tables.draft(user)

@@ -18,7 +18,7 @@ _METER_CELLS, _PROGRESS_CELLS = 40, 30
 _COMMAND = "`[^`]*`"
 _TOO_LOUD = 0.93
 _FALL = 0.07
-"""Of the meter in one frame. It rises at once and falls gently, as the eye expects."""
+"""How far the meter falls in one frame. It rises at once and falls gently."""
 
 
 def _text(text: str, classes: str) -> Static:

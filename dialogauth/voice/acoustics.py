@@ -1,7 +1,7 @@
-"""How noisy, echoing, narrow and faint a recording is.
+"""Degradations: how noisy, reverberant, narrowband and faint a recording is.
 
-Two strangers sound more alike when the same noise, room or filter has marked both, so the
-calibration takes something off for whatever harm an enrolment and a login have in common.
+Two speakers sound more alike when recorded with the same noise, room or filter, so the calibration
+discounts each degradation that an enrolment and a login share.
 """
 
 import numpy as np
@@ -15,7 +15,7 @@ from dialogauth.voice.gmm import Floats
 DEGRADATIONS = ("faint noise", "noise", "loud noise", "echo", "narrow band", "low level")
 NARROW = DEGRADATIONS.index("narrow band")
 
-# In decibels: the measure of each harm where it starts to count, and where it counts in full.
+# In decibels: the measure at which each degradation starts to count, and counts in full.
 _NEGLIGIBLE = np.array([30, 22, 16, 9.5, -22, -40])
 _SEVERE = np.array([22, 16, 8, 7, -32, -50])
 
@@ -41,7 +41,7 @@ def measure(spectra: Frames, level: Decibels) -> Floats:
     voice = log_energy(spectra, _VOICE_BAND)
     treble = log_energy(spectra, _TREBLE_BAND)
     quiet, loud = np.quantile(voice, [0.1, 0.9])
-    # In a live room, no sound stops short.
+    # Reverberation limits how fast the level can fall.
     later = np.pad(voice, (0, _DECAY_FRAMES), "edge")[_DECAY_FRAMES:]
     fastest_decay = np.quantile(voice - later, 0.95)
     brightness = np.log(np.exp(treble).sum() / np.exp(voice).sum())
@@ -50,5 +50,5 @@ def measure(spectra: Frames, level: Decibels) -> Floats:
 
 
 def degradations(measures: Floats) -> NDArray[np.float64]:
-    """Grade each harm from 0 to 1."""
+    """Grade each degradation from 0 to 1."""
     return np.asarray(np.clip((_NEGLIGIBLE - measures) / (_NEGLIGIBLE - _SEVERE), 0, 1))

@@ -25,19 +25,19 @@ _PerDegradation = Annotated[
 _SHORTEST = 0.5
 """Seconds. The duration term would grow without limit below this."""
 _UNDECIDED = 0.2
-"""LLRs that say nothing stay below this, yet keep their order."""
+"""Uninformative LLRs stay below this, yet keep their order."""
 
 
 @dataclass(frozen=True, eq=False)
 class Comparisons:
-    """What a calibration is told of some trials."""
+    """A calibration's inputs for some trials."""
 
     scores: Mapping[str, Column]
     """By scorer, as is `reliability`."""
     reliability: Mapping[str, Column]
     """How much of its full size a score can reach with this much speech, from 0 to 1."""
     seconds: Column
-    """Of speech in the answers."""
+    """Seconds of speech in the answers."""
     shared: NDArray[np.float64]
     """How far each of `DEGRADATIONS` affects both the enrolment and the answers."""
 
@@ -72,7 +72,7 @@ class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Rises with each score, without limit: the dialog caps what the trials cannot support."""
 
     fingerprint: str
-    """Of the models whose scores these numbers fit."""
+    """Names the models whose scores these numbers fit."""
     terms: dict[str, Term]
     """By scorer."""
     offset: float = 0.0

@@ -30,7 +30,7 @@ class Embedder:
             raise Unavailable(f"The speaker model {self.path} is damaged. {_REMEDY}") from None
 
     def require_probe(self, expected: Floats) -> None:
-        """Two exports of the same weights differ in bytes, so a model is known by what it does."""
+        """Exports of the same weights differ in bytes, so a probe embedding identifies them."""
         if self.probe.shape != expected.shape or not self.probe @ expected > _SAME_MODEL:
             raise Unavailable(f"{self.path} is not the model that dialogauth knows. {_REMEDY}")
 
@@ -59,7 +59,7 @@ def _filter_bank(samples: Samples) -> Floats:
 
 
 def _probe_signal() -> Samples:
-    """A second of a gliding, swelling buzz."""
+    """The probe signal: a second of a gliding, swelling buzz."""
     time = np.arange(RATE) / RATE
     phase = 120 * time + 40 * time**2
     return np.asarray((phase % 1 - 0.5) * (0.6 + 0.4 * np.sin(25 * time)), np.float32)

@@ -35,7 +35,7 @@ class Gmm:
         return np.asarray(np.log(posteriors.sum(axis=-2)) + peaks[..., 0, :])
 
     def posteriors(self, frames: Frames) -> Floats:
-        """Each component's share of each frame, shaped (..., components, frames)."""
+        """Each component's posterior for each frame, shaped (..., components, frames)."""
         posteriors, _ = self._below_peak(frames)
         posteriors /= posteriors.sum(axis=-2, keepdims=True)
         return posteriors

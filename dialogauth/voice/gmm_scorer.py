@@ -13,9 +13,9 @@ from dialogauth.voice.trained import Background
 from dialogauth.voice.voiceprint import Observation, Vectors, Voiceprint
 
 _NARROW_SHARE = 0.2
-"""Of the score, while both the enrolment and the answers have the whole band."""
+"""The narrow view's share of the score, when both sides have the whole band."""
 _NARROW_SCALE = 0.85
-"""Impostors' scores reach further in the narrow view; this brings the two tails level."""
+"""Impostors score higher in the narrow view; this brings the two tails level."""
 
 
 def cohort_key(view: str) -> str:

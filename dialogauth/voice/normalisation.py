@@ -1,4 +1,4 @@
-"""Where vectors are compared: what is not the speaker is played down, and a cohort gives scale."""
+"""Channel compensation (NAP) and score normalisation (adaptive T-norm) for supervectors."""
 
 from dataclasses import dataclass
 
@@ -14,10 +14,10 @@ _ROWS_IN_CACHE = 8
 
 @dataclass(frozen=True, eq=False)
 class NAP:
-    """The directions in which words, rooms and microphones move a vector."""
+    """Nuisance attribute projection: shrink the directions in which one speaker's clips differ."""
 
     directions: Floats
-    """Rows of unit length, at right angles."""
+    """Orthonormal rows."""
     removed: Floats
     """The share of each direction that is taken out."""
 
@@ -28,11 +28,11 @@ class NAP:
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """Other people's voiceprints, which show how high a stranger scores on a given answer."""
+    """Background speakers' vectors, which show how high an impostor scores on a given answer."""
 
     members: NDArray[np.int8]
     step: float
-    """What one unit of `members` stands for."""
+    """The quantisation step of `members`."""
 
     def scores(self, vector: Floats) -> Floats:
         # Widening a few rows at a time is as fast as keeping floats, in a quarter of the memory.

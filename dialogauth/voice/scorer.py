@@ -36,7 +36,7 @@ class Scorer(Protocol):
     def enrol(self, segments: Sequence[Segment]) -> Vectors: ...
 
     def observe(self, segment: Segment) -> Vectors:
-        """The work on one answer that is the same for any claim. Answers are pooled by adding."""
+        """The work on one answer that is the same for any claimed speaker. Pooled by adding."""
 
     def score(self, voiceprints: Sequence[Voiceprint], pooled: Observation) -> Column:
         """Higher is more alike."""

@@ -1,4 +1,4 @@
-"""From speech to one long vector: how each of a GMM's sounds differs from everybody's."""
+"""GMM supervectors: the MAP-adapted shift of each component's mean from the UBM's."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,11 +11,11 @@ from dialogauth.voice.features import Frames
 from dialogauth.voice.gmm import Floats, Gmm
 from dialogauth.voice.views import View
 
-# The frames of a sound that weigh as much as the background model does.
+# MAP relevance factors: the number of frames that weigh as much as the UBM does.
 _SPEAKER_RELEVANCE = 6
 _ANSWER_RELEVANCE = 4
 _COMPRESSION = 0.7
-"""Keeps a few large shifts, which are mostly the channel's, from outvoting the many small."""
+"""Power-law compression, so that a few large shifts, mostly the channel's, do not dominate."""
 
 
 def unit(vectors: Floats) -> Floats:
@@ -25,9 +25,9 @@ def unit(vectors: Floats) -> Floats:
 
 class Statistics(NamedTuple):
     counts: Floats
-    """The frames that each component takes, shaped (components, 1)."""
+    """Zeroth-order Baum-Welch statistics, shaped (components, 1)."""
     sums: Floats
-    """Of those frames' detail, shaped (components, dimensions)."""
+    """First-order statistics of the speaker features, shaped (components, dimensions)."""
 
 
 def total(statistics: Iterable[Statistics]) -> Statistics:
@@ -36,18 +36,18 @@ def total(statistics: Iterable[Statistics]) -> Statistics:
 
 @dataclass(frozen=True, eq=False)
 class Extractor:
-    """A background model that sorts frames by their outline, and adapts the mean of their detail.
+    """A UBM that aligns frames on one set of features, and adapts the means of another.
 
-    Sorted by their detail, frames would gather by voice and microphone instead of by sound, and
-    one person's vowel would fall to another component on another day.
+    Aligned on the speaker features, frames would cluster by voice and microphone instead of by
+    phone, and one person's vowel would fall to another component on another day.
     """
 
     view: View
     ubm: Gmm
     means: Floats
-    """Of each component's detail."""
+    """Each component's mean of the speaker features."""
     whiteners: Floats
-    """A matrix for each component that makes its detail uncorrelated."""
+    """A matrix for each component that whitens its speaker features."""
 
     def statistics(self, spectra: Frames) -> Statistics:
         alignment_features, speaker_features = self.view.features(spectra)
@@ -55,18 +55,18 @@ class Extractor:
         return Statistics(posteriors.sum(axis=1, keepdims=True), posteriors @ speaker_features)
 
     def speaker_vector(self, statistics: Statistics) -> Floats:
-        """The shift of the MAP-adapted means, each counting by how common its sound is."""
+        """The shift of the MAP-adapted means, scaled by the root of each component's weight."""
         weights = np.sqrt(self.ubm.weights[:, None])
         return self._vector(statistics, weights / (statistics.counts + _SPEAKER_RELEVANCE))
 
     def answer_vector(self, statistics: Statistics) -> Floats:
-        """An answer holds only some of the sounds, so each counts by how much of it was heard."""
+        """An answer holds only some phones, so each component is weighted by its frame count."""
         weights = self.ubm.weights[:, None] ** 0.25
         return self._vector(statistics, weights / np.sqrt(statistics.counts + _ANSWER_RELEVANCE))
 
     def _vector(self, statistics: Statistics, weights: NDArray[np.floating]) -> Floats:
         shifts = statistics.sums - statistics.counts * self.means
-        # The mean that was taken off for the microphone also depended on the words; this does not.
+        # Cepstral mean normalisation depends on the words said; removing the mean shift does not.
         shifts -= statistics.counts * shifts.sum(axis=0) / statistics.counts.sum()
         vector = ((weights * shifts)[:, None] @ self.whiteners).ravel()
         return unit(np.copysign(np.abs(vector) ** _COMPRESSION, vector))

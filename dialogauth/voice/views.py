@@ -1,4 +1,4 @@
-"""The two views that the GMM engine takes of speech: the whole band, and the telephone's."""
+"""The GMM engine's two feature sets, or views: the whole band, and the telephone band."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,9 +14,9 @@ _ALIGNMENT_DELTA_REACH = 3
 
 class Features(NamedTuple):
     alignment_features: Frames
-    """The broad shape of the spectrum, which tells which sound a frame is, whoever makes it."""
+    """Low-order cepstra: the spectral envelope, which identifies the phone whoever says it."""
     speaker_features: Frames
-    """The fine shape, down to the harmonics, which tells who makes it."""
+    """High-order cepstra, down to the harmonics, which identify the speaker."""
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,9 @@ class View:
     filters: int
     cepstra: int
     slopes: int
-    """How many of the cepstra also give their first derivative."""
+    """How many of the cepstra also give deltas."""
     bends: int
-    """And how many their second."""
+    """How many also give double deltas."""
 
     def features(self, spectra: Frames) -> Features:
         alignment_features = self._cepstra(spectra, _ALIGNMENT_FILTERS, _ALIGNMENT_CEPSTRA)
@@ -40,7 +40,7 @@ class View:
 
     def _cepstra(self, spectra: Frames, filters: int, count: int) -> Frames:
         cepstra = cepstra_with_level(spectra, count, filters, self.band)
-        # A microphone adds one constant to every frame.
+        # Cepstral mean normalisation: a microphone adds one constant to every frame.
         return np.asarray(cepstra - cepstra.mean(axis=0))
 
 

@@ -60,7 +60,7 @@ class Observation:
 
     @classmethod
     def pool(cls, answers: Sequence[Self]) -> Self:
-        """Join the answers of one login. Scores are linear, so the cohort's simply add up."""
+        """Pool the answers of one login. Scores are linear, so the cohort's simply add up."""
         seconds = [answer.seconds for answer in answers]
         return cls(
             {

@@ -1,4 +1,4 @@
-"""Asking Whisper what comes next, after any number of prefixes at once."""
+"""Whisper's decoder: next-token log probabilities for many prefixes at once."""
 
 from collections.abc import Mapping, Sequence
 from copy import copy
@@ -12,7 +12,7 @@ from dialogauth.audio.onnx_runtime import OnnxSession
 Tokens = tuple[int, ...]
 Floats = NDArray[np.float32]
 EncoderOutput = Mapping[str, Floats]
-"""What the encoder made of a recording."""
+"""The encoder's output for one recording."""
 
 POSITION_IDS = "places"
 """The name of that input in the converted graphs, which users have on disk."""
@@ -37,7 +37,7 @@ class Decoder:
         self._next: dict[Tokens, Floats] = {}
 
     def fork(self) -> Self:
-        """A decoder that knows the same texts, and keeps further ones to itself."""
+        """A copy that shares the cached prefixes, and caches further ones separately."""
         twin = copy(self)
         twin._paths, twin._next = dict(self._paths), dict(self._next)
         return twin
@@ -56,7 +56,7 @@ class Decoder:
         return [self._next[each] for each in prefixes]
 
     def ceiling(self, prefix: Tokens, tokens: Tokens) -> float:
-        """The log probability of as many of the tokens as is known without further work."""
+        """The log probability of the longest prefix of the tokens that is already cached."""
         total = 0.0
         for length, token in enumerate(tokens):
             if (log_probs := self._next.get(prefix + tokens[:length])) is None:

@@ -33,7 +33,7 @@ class _Writer:
     def _attend(
         self, x: str, name: str, *operands: str, kept: Sequence[str] = (), **more: float
     ) -> str:
-        """Add to `x` what attention finds, given its query, keys, values and the rest."""
+        """Add the attention output to the residual `x`."""
         y = self._node(
             "MultiHeadAttention", *operands, outputs=[name, *kept], num_heads=self._heads, **more
         )

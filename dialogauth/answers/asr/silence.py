@@ -12,7 +12,7 @@ import numpy as np
 from dialogauth.answers.asr.graph import Floats
 
 _FIRST_POSITION = 200
-"""Four seconds in, where a usual answer has ended."""
+"""The frame four seconds in, where a usual answer has ended."""
 _CLUSTERS = 24
 _ROUNDS = 5
 

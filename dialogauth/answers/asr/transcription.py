@@ -1,4 +1,4 @@
-"""What Whisper makes of a recording, knowing nothing of the answer."""
+"""ASR hypotheses for a recording, by a beam search that knows nothing of the answer."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
@@ -32,7 +32,7 @@ class Budget(NamedTuple):
 
     tokens: int
     padded: bool
-    """Whether it does that much work regardless, so that its time shows nothing."""
+    """Whether a pass is padded to that size, so that its timing reveals nothing."""
 
 
 class _Beam(NamedTuple):
@@ -42,7 +42,7 @@ class _Beam(NamedTuple):
 
 
 class Transcriber:
-    """Reads one recording."""
+    """Decodes and scores texts against one recording."""
 
     def __init__(self, whisper: Whisper, encoded: EncoderOutput) -> None:
         self._whisper, self._decoder = whisper, whisper.decoder(encoded)
@@ -57,7 +57,7 @@ class Transcriber:
         }
 
     def hypotheses(self, seconds: Seconds) -> list[Hypothesis]:
-        """The likeliest texts, best first."""
+        """The N-best hypotheses, best first."""
         paths = [
             _Beam(score, language, ())
             for language, score in self.languages.items()
@@ -73,7 +73,7 @@ class Transcriber:
             Hypothesis(self._whisper.text(path.tokens).strip(), path.language, path.score)
             for path in sorted(finished, reverse=True)
         )
-        # At a loss, Whisper says nothing, or echoes its context.
+        # When it recognises nothing, Whisper writes nothing or echoes its prompt.
         return [hypothesis for hypothesis in hypotheses if hypothesis.text.strip(CANTONESE_CONTEXT)]
 
     def _extend(self, paths: Sequence[_Beam]) -> Iterator[_Beam]:
@@ -146,7 +146,7 @@ class Transcriber:
 
 
 def total(hypotheses: Iterable[Hypothesis]) -> Nats:
-    """The score of any one of them being what was said."""
+    """The log of the texts' summed probability."""
     return float(
         np.logaddexp.reduce([hypothesis.score for hypothesis in hypotheses], initial=-np.inf)
     )
@@ -165,7 +165,7 @@ def _as_written(text: str, language: Language) -> str:
 
 
 def _without_loop(tokens: Tokens) -> Tokens | None:
-    """Where the text has begun to repeat itself, give it up to the end of the first turn."""
+    """If the text has begun to loop, return it up to the end of its first cycle."""
     for period in range(1, len(tokens) // _LOOP_TURNS + 1):
         tail = tokens[-max(_LOOP_TOKENS, _LOOP_TURNS * period) :]
         if len(tail) >= _LOOP_TOKENS and tail[period:] == tail[:-period]:

@@ -17,13 +17,13 @@ from dialogauth.domain.evidence import Doubt
 from dialogauth.domain.questions import Kind, Language
 
 _ALIKE = 66
-"""Of 100: two letters in three are shared, as by "crown" and "brown"."""
+"""Similarity out of 100: two letters in three are shared, as by "crown" and "brown"."""
 _LONGEST_WORD = 4
 _NUMERAL = re.compile("[0-9一二三四五六七八九十]")
 
 
 class ChoiceParser(Parser[str]):
-    """Its claims are answers from the vocabulary."""
+    """Finds the vocabulary's answers in a transcript."""
 
     kind = Kind.CHOICE
 
@@ -43,7 +43,7 @@ class ChoiceParser(Parser[str]):
         return None if doubt is Doubt.NO_ANSWER and self._offers_unlisted(heard) else doubt
 
     def _offers_unlisted(self, heard: str) -> bool:
-        """An unlisted answer is somebody's, unless it could be a listed one misheard."""
+        """An unlisted word counts as an answer, unless it could be a listed one misheard."""
         if self._terms.vocabulary.complete:
             return False
         pieces = TextParser(self._terms).names(heard)
@@ -88,7 +88,7 @@ def _resembles(name: str, form: str) -> bool:
 
 
 def _with_unlisted(pieces: Pieces) -> list[Piece]:
-    """A list is still one if its other items are unlisted, or cut short as in 三、四月."""
+    """Detect a list of guesses, even if some are unlisted or cut short as in 三、四月."""
     if not any(piece.mention for piece in pieces):
         return list(pieces)
     alone = [at for at, piece in enumerate(pieces) if piece.unknown and _stands_alone(pieces, at)]

@@ -18,7 +18,7 @@ from dialogauth.domain.questions import Kind, Language
 _LIKELY_YEARS = 5
 """Whoever has heard or seen a person can place their year of birth about this well."""
 _LAST_SHORT_YEAR = "35"
-"""Two figures up to this are of this century."""
+"""Two-digit years up to this one are in the 2000s."""
 
 
 class DateParser(Parser[Date]):

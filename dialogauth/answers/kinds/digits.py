@@ -44,7 +44,7 @@ class DigitsParser(Parser[str]):
     def _is_complete(self, value: str, heard: str) -> bool:
         pieces = _numerals(heard, self._terms.cues)
         hesitates = pieces[-1].cue is Cue.HESITATION and len(value) < _USUAL_LENGTH
-        # "Three five" is a beginning, where "thirty-five" is a whole number.
+        # "Three five" is an unfinished prefix, whereas "thirty-five" is a whole number.
         begun = len(value) < FRAGMENT and len(value) == sum(piece.mention for piece in pieces)
         return not (hesitates or begun or _TRAILING_OFF.search(heard))
 
@@ -79,7 +79,7 @@ class ChallengeParser(Parser[str]):
         self._digits = digits
 
     def _doubt(self, heard: str) -> Doubt | None:
-        """No second string or second thought is excused."""
+        """A challenge allows no second string and no correction."""
         doubt = super()._doubt(heard)
         return None if doubt is Doubt.HEDGE else doubt
 

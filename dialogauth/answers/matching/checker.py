@@ -52,7 +52,7 @@ class AnswerChecker:
             return lambda _: Judgement(unclear(Doubt.NO_SPEECH))
         best = hypotheses[0]
         if len(syllables.in_sound(speech.samples)) > syllables.in_text(best.text):
-            # Whisper sometimes drops items from a list. Heard one by one, they come back.
+            # Whisper sometimes drops items from a list. Decoding each part recovers them.
             apart = " ".join(self._piece_by_piece(speech.samples, best.language))
             if syllables.says_less(best.text, apart):
                 return lambda _: Judgement(unclear(Doubt.HEDGE), apart, best.language)
@@ -85,7 +85,7 @@ class AnswerChecker:
             yield from (hypothesis.text for hypothesis in islice(clear, 1))
 
     def _transcribe(self, samples: Samples) -> tuple[Transcriber, list[Hypothesis]]:
-        """Give no readings where Whisper doubts that anyone spoke, and is only guessing."""
+        """Give no hypotheses where Whisper doubts that anyone spoke, and is only guessing."""
         transcriber = Transcriber(self._whisper, self._whisper.encode(samples))
         hypotheses = transcriber.hypotheses(len(samples) / RATE)
         if hypotheses and transcriber.no_speech > MARGINS.perhaps_no_speech:

@@ -1,4 +1,4 @@
-"""What Whisper expects to write before it has heard anything."""
+"""Whisper's language-model prior: the score of a text given only silence."""
 
 import numpy as np
 

@@ -1,8 +1,8 @@
-"""Joining the two views of an answer: what Whisper wrote, and how well given texts fit the sound.
+"""Rescoring: combining Whisper's hypotheses with the forced-decoding scores of given texts.
 
-The claim is settled first, without the secret, so that being asked again shows nothing. Only then
-is it tried against the enrolled answer, with the same work whether it is right or wrong. Whatever
-else Whisper would write is always a rival: that is "none of these".
+The speaker's answer is chosen first, without the secret, so that being asked again reveals nothing.
+Only then is the enrolled answer scored against it, with the same work whether it is right or wrong.
+Whisper's own hypotheses always compete, and stand for "none of these".
 """
 
 from collections.abc import Iterator, Sequence
@@ -42,7 +42,7 @@ class Rescorer:
             claim = self._second_look()
         doubt = parser.doubt(claim.text)
         if is_open and parser.options(claim.language):
-            # Each listed answer has had its turn, and an unlisted one must have been clear.
+            # Every listed answer has been scored; an unlisted one needs a confident hypothesis.
             doubt = doubt or (Doubt.NO_ANSWER if claim is best and not is_clear(best) else None)
             right = expected.matches(claim.text) | expected.matches(best.text)
             return claim, Verdict.of(right=right, doubt=doubt)
@@ -66,7 +66,7 @@ class Rescorer:
         return claims.plain and not claims.named and not literal
 
     def _second_look(self) -> Hypothesis:
-        """Look for a claim among the other readings, and among all that the question allows."""
+        """Look for an answer among the other hypotheses, and in the question's vocabulary."""
         parser, best = self.expected.parser, self.hypotheses[0]
         floor = best.score - MARGINS.second_look[parser.kind]
         options = (
@@ -91,19 +91,19 @@ class Rescorer:
         return max(leads, key=leads.__getitem__)
 
     def _may_be_misheard(self, claim: Hypothesis) -> bool:
-        """The sound never overrules a list, a denial, a correction or a hedge."""
+        """Rescoring never overrules a list, a denial, a correction or a hedge."""
         forms = self.expected.spoken(claim.language)
         if any(holds(claim.text, form) for form in forms):
-            return False  # It was heard well enough, and the words around it spoiled it.
+            return False  # The answer was recognised, but the words around it made it wrong.
         if self.expected.claims(claim.text).plain:
             return True
         in_many_words = self.expected.kind in (Kind.TEXT, Kind.DIGITS)
         return in_many_words and could_garble(claim.text, forms[0])
 
     def _rescue(self, claim: Hypothesis) -> Hypothesis | None:
-        """The enrolled answer, if the sound fits it nearly as well as it fits the claim.
+        """The enrolled answer, if it scores nearly as well as the chosen hypothesis.
 
-        Its two passes of the network have sizes that the transcript alone sets.
+        The sizes of its two decoder passes depend on the transcript alone.
         """
         floor = claim.score - MARGINS.leeway[self.expected.kind]
         forms = {
@@ -159,9 +159,9 @@ def is_clear(hypothesis: Hypothesis) -> bool:
 
 
 def _lead(score: Nats, prior: Nats, rival: Hypothesis) -> Nats:
-    """How far past halfway the sound has lifted a text, from its prior towards its rival.
+    """How far a text's score is above the midpoint of its prior and its rival's score.
 
-    Whisper favours common words, so a mumble scores well as "one", and a rare name scores
-    badly however clearly it is said.
+    Whisper favours common words, so a mumble scores well as "one", and a rare name scores badly
+    however clearly it is said.
     """
     return score - (prior + rival.score) / 2

@@ -14,7 +14,7 @@ from dialogauth.answers.parsing.words import has_chinese
 _ENDING = re.compile(r"\W*$")
 _PLACES_TRIED = 3
 _LONGEST_OPTION = 3
-"""In units."""
+"""In units: English words, figures or Chinese characters."""
 
 
 def spellings(form: str, ending: str = "") -> Iterator[str]:
@@ -24,7 +24,7 @@ def spellings(form: str, ending: str = "") -> Iterator[str]:
 
 
 def with_answer(heard: str, forms: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Put each form in place of all that was heard, or of its likest part. Give text and form."""
+    """Substitute each form for the transcript, or its most similar part. Give text and form."""
     forms = list(dict.fromkeys([*forms, *(_respelled(form, heard) for form in forms)]))
     for form in forms:
         yield from ((text, form) for text in spellings(form, _ending(heard)))
@@ -36,7 +36,7 @@ def with_answer(heard: str, forms: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 
 def with_options(heard: str, forms: Sequence[str]) -> Iterator[str]:
-    """Put each form in place of all that was heard, or of its last few words."""
+    """Substitute each form for the transcript, or for its last few words."""
     ending = _ending(heard)
     starts = [unit.start() for unit in UNIT.finditer(heard)][1:][-_LONGEST_OPTION:]
     for form in forms:
@@ -49,7 +49,7 @@ def _ending(heard: str) -> str:
 
 
 def _respelled(form: str, heard: str) -> str:
-    """Keep Whisper's choice among homophones: its ear is on trial, not its spelling."""
+    """Keep Whisper's choice among homophones, so that spelling does not affect the score."""
     if not (has_chinese(form) and has_chinese(heard)):
         return form
     written = {sound: each for each, sound in zip(heard, jyutping(heard), strict=False) if sound}

@@ -28,7 +28,7 @@ def holds(heard: str, form: str) -> bool:
 
 
 def could_garble(heard: str, form: str) -> bool:
-    """Whether it has neither room for more than the form, nor a second thought of its own."""
+    """Whether it says no more than the form, and holds no correction of its own."""
     own = _roughly(form)
     return not says_less(form, heard) and all(
         _roughly(piece.words[0].written) <= own for piece in _second_thoughts(heard)
@@ -46,7 +46,7 @@ def one_tone_off(heard: str, form: str) -> bool:
 
 
 def on_trial(heard: str, form: str) -> str:
-    """The part of a form that the sound must vouch for.
+    """The part of a form that needs acoustic evidence.
 
     "Larkspur Lane" earns "Larkspur Road" nothing for its rare first word. But Whisper cannot spell
     瞓 and writes 分, so a phrase that differs only in tones and final consonants counts whole.

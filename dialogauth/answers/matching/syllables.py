@@ -1,4 +1,4 @@
-"""How much was said: by the sound, and by a text. A text that says less has left something out."""
+"""Counting syllables in audio and in text, to detect words that a transcript left out."""
 
 import re
 from itertools import pairwise
@@ -27,7 +27,7 @@ _MOST_PIECES = 5
 
 
 def in_text(text: str) -> int:
-    """A fair guess, from the spelling."""
+    """Estimate the number of syllables from the spelling."""
     return sum(map(_in_unit, UNIT.findall(text)))
 
 
@@ -48,7 +48,7 @@ def in_sound(samples: Samples) -> list[range]:
             after = int(np.searchsorted(quiet, peak))
             edges = [-1, *quiet, len(level)][after : after + 2]
             bursts.append(range(edges[0] + 1, edges[1]))
-    # A burst that holds an earlier one is only its shoulder.
+    # A burst that contains an earlier one is the same syllable.
     own = [
         burst
         for place, burst in enumerate(bursts)

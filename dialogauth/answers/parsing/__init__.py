@@ -1,1 +1,1 @@
-"""From a transcript to what it claims: words, sounds, cues and numerals."""
+"""From a transcript to its candidate answers: words, phonetics, cues and numerals."""

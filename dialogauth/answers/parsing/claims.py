@@ -53,7 +53,7 @@ def clauses(pieces: Pieces) -> Iterator[list[Piece]]:
 
 
 def _resolved(pieces: Pieces, place: int) -> Piece:
-    """Settle the cues whose sense hangs on their neighbours."""
+    """Resolve the cues whose meaning depends on their neighbours."""
     piece, after = pieces[place], touching(pieces, place, 1)
     if piece.cue is Cue.NO_OR_NOT:
         denies = after is not None and after.cue not in NOISES
@@ -88,7 +88,7 @@ class _ClaimTracker:
     past: bool
     contrasted: bool
     live: dict[Hashable, _Rank] = field(default_factory=dict)
-    """What still stands, the latest last."""
+    """The candidates not yet withdrawn, the latest last."""
     named: set[Hashable] = field(default_factory=set)
     tried: set[Hashable] = field(default_factory=set)
     withdrawn: bool = False
@@ -194,7 +194,7 @@ class _ClaimTracker:
 
 
 def _names_something_unlisted(clause: Pieces) -> bool:
-    """As the end of "purple, sorry, vermilion" does."""
+    """Whether a clause names only unlisted words, as the end of "purple, sorry, vermilion"."""
     rest = [piece for piece in clause if piece.cue not in {*FILLERS, *INTRODUCTIONS, Cue.AMENDMENT}]
     return bool(rest) and all(piece.unknown for piece in rest)
 

@@ -1,4 +1,4 @@
-"""Whether two spellings are one sound: Jyutping with its tones, and English respelled."""
+"""Homophone tests: Jyutping with tones for Chinese, and phonetic respelling for English."""
 
 import re
 from functools import lru_cache
@@ -115,7 +115,7 @@ def _blur(sound: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _usual_pronunciations(character: str) -> list[str]:
-    """The first, and its literary or spoken twin, as ming4 is of meng2."""
+    """The first pronunciation, and its literary or colloquial variant: ming4 for meng2."""
     import ToJyutping
 
     pronunciations = ToJyutping.get_jyutping_candidates(character)[0][1]

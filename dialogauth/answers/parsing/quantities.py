@@ -1,4 +1,4 @@
-"""Which numerals in a sentence belong together, and which are beside the point."""
+"""Which numerals in a sentence belong together, and which are irrelevant."""
 
 from collections.abc import Container, Iterator
 
@@ -15,7 +15,7 @@ def is_numeral(piece: Piece | None) -> bool:
 
 
 def runs(pieces: Pieces) -> Iterator[Pieces]:
-    """Group numerals that only a pause or an "um" parts. Every other piece comes alone."""
+    """Group numerals separated only by a pause or an "um". Every other piece comes alone."""
     start = 0
     while start < len(pieces):
         end = start + 1

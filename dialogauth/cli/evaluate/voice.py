@@ -125,7 +125,7 @@ def voice(
 
 
 def _prepare_outputs(trials_file: Path | None, plots: Path | None, inputs: list[Path]) -> None:
-    """Meet a bad destination before the long work, not after it."""
+    """Find a bad output path before the long work, not after it."""
     try:
         if plots:
             plots.mkdir(parents=True, exist_ok=True)

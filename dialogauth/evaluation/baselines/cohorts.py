@@ -1,4 +1,4 @@
-"""Choosing the speakers that a claim is compared with, and normalising its score by theirs."""
+"""Cohort selection and score normalisation."""
 
 from collections.abc import Sequence
 
@@ -50,13 +50,13 @@ def _without_self(order: Speakers) -> Speakers:
 
 
 def cohorts_without(speaker: int, ranked: Speakers, size: int) -> Speakers:
-    """The head of each ranked list, passing over whoever speaks: a cohort holds no impostor."""
+    """The top of each ranked list, less the true speaker: a cohort holds no impostor."""
     head = ranked[:, : size + 1]
     return np.take_along_axis(head, np.argsort(head == speaker, kind="stable")[:, :size], axis=1)
 
 
 def cohort_norm(likelihoods: Floats, cohorts: Speakers) -> Floats:
-    """Equation 2.27, for every claim on one answer. An empty cohort changes nothing."""
+    """Equation 2.27, for every claimed speaker of one answer. An empty cohort changes nothing."""
     return np.asarray(likelihoods - likelihoods[cohorts].sum(axis=1) / max(1, cohorts.shape[1]))
 
 

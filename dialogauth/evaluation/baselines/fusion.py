@@ -14,4 +14,4 @@ RULES: dict[str, Callable[[Scores, Sequence[int]], Scores]] = {
     "max": lambda scores, lengths: scores.max(axis=0),
     "min": lambda scores, lengths: scores.min(axis=0),
 }
-"""Each takes scores shaped (answers, claims), and the answers' lengths in frames."""
+"""Each takes scores shaped (answers, claimed speakers), and the answers' lengths in frames."""

@@ -101,7 +101,7 @@ def train_speaker(shared: WordModels, phrases: Sequence[Phrase]) -> WordModels:
 
 
 def baum_welch(models: WordModels, phrases: Sequence[Phrase], relevance: float) -> WordModels:
-    """One round, in which each Gaussian and state as it stands counts as `relevance` frames."""
+    """One MAP iteration, in which each present Gaussian and state counts as `relevance` frames."""
     count, components, dimensions = models.mixtures.means.shape
     moments = np.zeros((count, components, 1 + 2 * dimensions), np.float32)
     visits = np.zeros(count)
@@ -114,7 +114,7 @@ def baum_welch(models: WordModels, phrases: Sequence[Phrase], relevance: float) 
             shares = models.mixtures_of(states).posteriors(frames) * occupancy.T[:, None]
             np.add.at(moments, states, shares @ mixtures.moment_terms(frames))
             np.add.at(visits, states, 1)
-    # A word's states cannot be skipped, so each is left exactly once a visit.
+    # A word's states cannot be skipped, so each is left exactly once per occurrence.
     leaving = (visits + relevance * models.leaving) / (moments[..., 0].sum(axis=1) + relevance)
     estimated = mixtures.maximise(moments, models.mixtures, models.floor, relevance)
     return replace(models, mixtures=estimated, leaving=np.clip(leaving, 0.01, 0.99))

@@ -8,7 +8,7 @@ from dialogauth.voice.features import Frames
 from dialogauth.voice.gmm import Floats, Gmm
 
 ROUNDS = 5
-"""Of re-estimation at each size."""
+"""EM iterations at each size."""
 _FLOOR_SHARE = 0.1
 _LEAST_VARIANCE = 1e-8
 _SPLIT_DEVIATIONS = 0.2

@@ -18,7 +18,7 @@ _WORD = re.compile(r"[a-z']+|\w")
 
 
 def words(clip: Clip) -> tuple[str, ...]:
-    """Name the sounds of a clip's text: 7 is one with "seven", and apart from 7 in Cantonese."""
+    """The word labels of a clip's text: 7 and "seven" share one, and Cantonese 7 has its own."""
     return tuple(f"{clip.language or 'en'} {_DIGITS.get(word, word)}" for word in _written(clip))
 
 

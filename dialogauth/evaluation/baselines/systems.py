@@ -70,13 +70,13 @@ class Panel:
     ranked: cohorts.Speakers
     """For each speaker, the others in the order that they join the cohort."""
     likelihoods: Mapping[Clip, Floats]
-    """A frame's mean, under every model; absent for a clip without speech."""
+    """The mean frame log likelihood under every model; absent for a clip without speech."""
     lengths: Mapping[Clip, int]
 
 
 @dataclass(frozen=True, eq=False)
 class PaperCorpus:
-    """A system with its models trained and its test clips heard."""
+    """A system with its models trained and its test clips scored."""
 
     clips: Sequence[Clip]
     system: PaperSystem

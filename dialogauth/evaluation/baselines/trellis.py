@@ -42,7 +42,7 @@ def occupancies(chains: Sequence[Chain]) -> list[NDArray[np.float64]]:
 
 
 def _forwards(chains: Sequence[Chain]) -> list[tuple[Logs, Logs]]:
-    """File each move under the state that it reaches."""
+    """Index each transition by the state that it reaches."""
     return [
         (np.array([np.roll(row, move) for row, move in zip(moves, MOVES, strict=True)]), emissions)
         for moves, emissions in chains

@@ -60,7 +60,7 @@ class DialogReport:
     owner_lengths: Sequence[float]
     """The share of owners' logins that take 0, 1, 2... answers."""
     voice_alone: Figures
-    """Owners, were no answer misheard."""
+    """The owners' result if no answer were misheard."""
     fixed: Mapping[int, Estimate]
     """Owners rejected, by voice alone, in dialogs of a set length that let in as many insiders."""
 

@@ -1,4 +1,4 @@
-"""A test speaker's answers in the order of one login, with their real voice ratios."""
+"""A test speaker's answers in the order of one login, with their real voice LLRs."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ _Pool = Callable[[frozenset[Clip]], Floats]
 
 @dataclass(frozen=True, eq=False)
 class LoginSession(Run):
-    """Consecutive clips of one sitting. If they run out they come round again, adding nothing."""
+    """Consecutive clips of one session. If they run out they repeat, adding no evidence."""
 
     silent: frozenset[Clip]
     pool: _Pool = field(repr=False)
@@ -36,7 +36,7 @@ class LoginSession(Run):
 def login_sessions(
     corpus: PreparedCorpus, calibration_of: Callable[[str], Calibration]
 ) -> list[LoginSession]:
-    """Start one visit at each test clip."""
+    """Start one login session at each test clip."""
     found = []
     for recorded in sessions_of(corpus.clips):
         claimed = tuple(name for name in recorded.claimed if name in corpus.voiceprints)
@@ -54,7 +54,7 @@ def _pooling(
     claimed: Sequence[str],
     calibration: Calibration,
 ) -> _Pool:
-    """Score a set of clips against all who are claimed, once, however many dialogs ask."""
+    """Score a set of clips against every claimed speaker, cached across dialogs."""
     engine, known = corpus.engine, dict[frozenset[Clip], Floats]()
     voiceprints = [corpus.voiceprints[name] for name in claimed]
 

@@ -1,4 +1,4 @@
-"""Measuring how much higher strangers score when they share a poor channel with the enrolment."""
+"""Measuring how much higher impostors score when they share a poor channel with the enrolment."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ simulated channels show."""
 def impostor_trials(
     engine: Engine, sessions: Sequence[BackgroundSession], channels: int
 ) -> Comparisons:
-    """In each of some channels, compare a few people of one kind with each other."""
+    """In each of several simulated channels, score a few people of one set and gender pairwise."""
     kinds: dict[tuple[str, str], dict[str, BackgroundSession]] = defaultdict(dict)
     for session in sessions:
         if session.can_enrol and len(session.speeches) > _ANSWERS:
@@ -59,7 +59,7 @@ def impostor_trials(
 
 
 def _unknown(answers: Sequence[Observation]) -> Observation:
-    """A background speaker is in the cohort, as nobody who logs in is. Take them out."""
+    """Remove a background speaker from the cohort, since no real user is in it."""
     pooled = Observation.pool(answers)
     cohorts = {key: np.sort(pooled.vectors[key])[:-_OWN_MEMBERS] for key in map(cohort_key, VIEWS)}
     return replace(pooled, vectors={**pooled.vectors, **cohorts})

@@ -1,4 +1,4 @@
-"""Made-up rooms, microphones and noises, which show training what is not the speaker.
+"""Data augmentation: simulated rooms, microphones and noises.
 
 No recorded noise or room is used here, so every one that `conditions` tests is new to the models.
 """
@@ -39,7 +39,7 @@ def add_noise(samples: Samples, noise: Samples, snr: Decibels, random: Generator
 class Severity:
     lowest_snr: Decibels
     weakest_direct_sound: Decibels
-    """Over the room's echo."""
+    """The direct sound's level over the reverberation."""
     narrow_share: float
 
 
@@ -49,11 +49,11 @@ HARSH = Severity(lowest_snr=0, weakest_direct_sound=-20, narrow_share=0.25)
 
 @dataclass(frozen=True, eq=False)
 class Channel:
-    """One sitting's surroundings."""
+    """One session's simulated channel."""
 
     response: Samples
     noise_response: Samples
-    """Turns white noise into anything from rumble to hiss."""
+    """The spectral slope that turns white noise into anything from rumble to hiss."""
     clatter: float
     """How much the noise swells and fades."""
     snr: Decibels

@@ -31,7 +31,7 @@ _SCALES = {"neural": 20}
 """Bring a cosine's weight near the size of the other numbers, which the optimiser needs."""
 _SLOPE_PENALTY = 1e-4
 _OWNERS_TO_A_BAD_DAY = 50
-"""About one owner in 50 sounds unlike their enrolment. Smoothing never assumes more than that."""
+"""About one owner in 50 sounds unlike their enrolment. Label smoothing assumes no more."""
 
 
 def require_speakers(clips: Sequence[Clip]) -> None:

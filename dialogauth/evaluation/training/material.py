@@ -1,4 +1,4 @@
-"""The background speech that training learns from, as sittings of about one enrolment's length."""
+"""The background speech for training, in sessions of about one enrolment's length."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ _FEWEST_SPEAKERS = 20
 class BackgroundSession:
     speaker: str
     kind: tuple[str, str]
-    """The set and the gender: people of one kind are each other's impostors."""
+    """The set and the gender: people who share both are each other's impostors."""
     speeches: Sequence[Speech]
 
     @property

@@ -93,7 +93,7 @@ def train_background(sessions: Sequence[BackgroundSession]) -> bytes:
 
 
 def train_embedding_space(sessions: Sequence[BackgroundSession], embedder: Embedder) -> bytes:
-    """Find what all embeddings share, and the few directions that would rule their cosines."""
+    """Fit the embeddings' mean, and the few dominant directions that whitening shrinks."""
     speeches = [session.speeches for session in sessions if session.can_enrol]
 
     def embed(seed: int) -> list[Floats]:

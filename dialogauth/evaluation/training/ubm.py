@@ -1,4 +1,4 @@
-"""Training one view's background model, nuisance directions and cohort."""
+"""Training one view's UBM, NAP and cohort."""
 
 import warnings
 from collections.abc import Sequence
@@ -35,13 +35,13 @@ _COHORT_STEP = 0.9
 
 @dataclass(frozen=True, eq=False)
 class AugmentedSession:
-    """One sitting's spectra, as recorded and in two kinds of made-up surroundings."""
+    """One session's spectra, as recorded and with two kinds of augmentation."""
 
     clean: list[Frames]
     mild: list[Frames]
     """Each clip in a mild channel of its own."""
     harsh: list[Frames]
-    """All clips in one channel; none if the sitting is too short to enrol."""
+    """All clips in one channel; none if the session is too short to enrol."""
 
     @classmethod
     def of(cls, recorded: BackgroundSession, seed: int) -> Self:
@@ -104,7 +104,7 @@ def train_view(
     extractor = _weight_by_stability(extractor, counted)
     enrolled = on_all_cores(enrol, [session for session in sessions if session.harsh], "Adapting")
     voices, degraded = np.array(enrolled).swapaxes(0, 1)
-    # A harsh channel also hides the voice; only what it adds is nuisance.
+    # A harsh channel also hides the voice; NAP should remove only what it adds.
     added = degraded - np.vecdot(degraded, voices)[:, None] * voices
     deviations = np.vstack([*on_all_cores(within_speaker, counted, "Comparing"), added])
     nap = fit_nap(deviations, _DIRECTIONS, strength)
@@ -123,7 +123,7 @@ def _fit_ubm(frames: Frames) -> Gmm:
     mixture = GaussianMixture(
         COMPONENTS, covariance_type="diag", max_iter=12, init_params="k-means++", random_state=0
     )
-    # Further rounds move the components without telling voices apart any better.
+    # Further EM iterations move the components without telling voices apart any better.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         mixture.set_params(reg_covar=0.01 * float(frames.var(axis=0).min())).fit(frames)
     parts = mixture.weights_, mixture.means_, mixture.covariances_

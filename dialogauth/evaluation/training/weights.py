@@ -1,4 +1,4 @@
-"""Fitting the rivals' weights on whole dialogs, since every further look adds errors."""
+"""Fitting the rivals' weights on whole dialogs, since each further turn adds false accepts."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -26,7 +26,7 @@ from dialogauth.service.home import Home
 from dialogauth.service.policy import LEAST_WEIGHTS, Weights, load_policy, make_policy
 
 _SHARE_OF_LIMIT = 0.4
-"""The rate that is aimed at, as a share of the limit: other people's voices will differ."""
+"""The target rate, as a share of the limit: a margin for voices outside the corpus."""
 _LEAST_LOG_WEIGHT = {
     rival: round(log(LEAST_WEIGHTS[rival]), 1) for rival in (Rival.INSIDER, Rival.REPLAYER)
 }

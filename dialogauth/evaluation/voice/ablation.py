@@ -43,7 +43,7 @@ class Step:
 
     eer: dict[int, float]
     change: dict[int, Estimate]
-    """From the last row that left nothing out, on the same draws of speakers."""
+    """The change from the last complete system's row, on the same draws of speakers."""
 
 
 def ablate(clips: Sequence[Clip], engine: Engine, gmm: Engine) -> dict[str, Step]:
@@ -145,7 +145,7 @@ def _no_gmm(trials: Comparisons, *_: object) -> None:
 def _altered(
     corpus: PreparedCorpus, alter: Callable[[Comparisons, Sequence[Voiceprint], Observation], None]
 ) -> PreparedCorpus:
-    """Change what the calibration is told, without reading the audio again."""
+    """Change the calibration's inputs, without reading the audio again."""
 
     class Altered(Engine):
         def compare(

@@ -105,5 +105,5 @@ def _tilted(samples: Samples, _: Generator) -> Samples:
 
 
 def _quieter(samples: Samples, _: Generator) -> Samples:
-    """What is lost is lost to the rounding of 16-bit samples."""
+    """Lower the level, so that 16-bit quantisation loses detail."""
     return np.asarray(np.round(samples * 10 ** (-30 / 20) * _PCM) / _PCM, np.float32)

@@ -32,7 +32,7 @@ _PINS = {
     )
 }
 _FORMAT = 3
-"""Raised when conversion changes, so that a model in an older form is never loaded."""
+"""Increased when conversion changes, so that a model in an older form is never loaded."""
 
 
 @dataclass(frozen=True)

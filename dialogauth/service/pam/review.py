@@ -23,7 +23,7 @@ _FAMILIES = (("sudo", "sudo-i"), ("su", "su-l"), ("runuser", "runuser-l"))
 @dataclass
 class Review:
     problems: dict[str, list[str]] = field(default_factory=dict)
-    """The problems under each promise; none where it holds."""
+    """The problems that each check found; none where it passed."""
     notes: list[str] = field(default_factory=list)
     patch: str = ""
 

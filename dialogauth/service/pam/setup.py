@@ -25,7 +25,7 @@ def pam_line(home: Home) -> str:
 
 
 def check_setup(home: Home) -> dict[str, list[str]]:
-    """The problems under each promise; none where it holds."""
+    """The problems that each check found; none where it passed."""
     checks: dict[str, Callable[[Home], Iterable[str]]] = {
         "Only root can change the code, store, key and models": _ownership,
         "Users can run the program that records": _recorder,

@@ -1,4 +1,4 @@
-"""Putting a prompt to someone and hearing their answer."""
+"""Showing a prompt and recording its answer."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -63,7 +63,7 @@ class Booth:
         return capture.result
 
     def review(self, page: Page, take: "Take", *choices: str, reveal: bool = False) -> Reply:
-        """Give advice on a take and let it be heard, until one of the choices is made."""
+        """Give advice on a take and offer to play it back, until one of the choices is made."""
         messages = self.front.messages
         advice = [messages(f"advice.{advice}") for advice in take.advice]
         verdict = replace(
