@@ -53,7 +53,11 @@ def test_the_right_voice_cannot_outweigh_wrong_answers(login, voices):
 @given(logins, each_turn(st.floats(-12, 2)), st.booleans())
 def test_recordings_cannot_stand_in_for_fresh_digits(login, own_voice, stale):
     def replayer(turn, is_question):
-        return said(is_question or not stale, 12, challenges=12 if stale else own_voice[turn])
+        return said(
+            Verdict.of(right=is_question or not stale),
+            12,
+            challenges=12 if stale else own_voice[turn],
+        )
 
     assert play(start(**login), replayer).outcome is Outcome.REJECT
 
