@@ -37,7 +37,7 @@ def main(shared):
             times = defaultdict(list)
             for truth in chance.sample(list(secrets) * REPEATS, len(secrets) * REPEATS):
                 start = perf_counter()
-                checker.read_speech(speech, secrets[truth])
+                checker.hear(speech, secrets[truth])
                 times[truth].append(1000 * (perf_counter() - start))
             right.append(min(times.pop(Truth.RIGHT)))
             extra += [min(each) - right[-1] for each in times.values()]

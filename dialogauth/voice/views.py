@@ -24,18 +24,20 @@ class View:
     band: Band
     filters: int
     cepstra: int
-    slopes: int
+    deltas: int
     """How many of the cepstra also give deltas."""
-    bends: int
+    double_deltas: int
     """How many also give double deltas."""
 
     def features(self, spectra: Frames) -> Features:
         alignment_features = self._cepstra(spectra, _ALIGNMENT_FILTERS, _ALIGNMENT_CEPSTRA)
         speaker_features = self._cepstra(spectra, self.filters, self.cepstra)
-        slopes = deltas(speaker_features[:, : self.slopes])
+        first_order = deltas(speaker_features[:, : self.deltas])
         return Features(
             np.hstack([alignment_features, deltas(alignment_features, _ALIGNMENT_DELTA_REACH)]),
-            np.hstack([speaker_features, slopes, deltas(slopes[:, : self.bends])]),
+            np.hstack(
+                [speaker_features, first_order, deltas(first_order[:, : self.double_deltas])]
+            ),
         )
 
     def _cepstra(self, spectra: Frames, filters: int, count: int) -> Frames:
@@ -45,6 +47,6 @@ class View:
 
 
 VIEWS = {
-    "wide": View((40, 7800), filters=90, cepstra=60, slopes=40, bends=28),
-    "narrow": View((100, 3600), filters=52, cepstra=40, slopes=24, bends=16),
+    "wide": View((40, 7800), filters=90, cepstra=60, deltas=40, double_deltas=28),
+    "narrow": View((100, 3600), filters=52, cepstra=40, deltas=24, double_deltas=16),
 }

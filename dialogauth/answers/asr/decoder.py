@@ -55,7 +55,7 @@ class Decoder:
             self._next.update(zip(wanted, self._run(wanted, rows), strict=False))
         return [self._next[each] for each in prefixes]
 
-    def ceiling(self, prefix: Tokens, tokens: Tokens) -> float:
+    def upper_bound(self, prefix: Tokens, tokens: Tokens) -> float:
         """The log probability of the longest prefix of the tokens that is already cached."""
         total = 0.0
         for length, token in enumerate(tokens):

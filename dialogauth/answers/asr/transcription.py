@@ -121,8 +121,8 @@ class Transcriber:
         """
         tokens = {text: self._tokens(*text) for text in texts}
         hopes = [text for text in tokens if len(tokens[text]) <= _MOST_TOKENS]
-        hopes = [text for text in hopes if self._ceiling(text, tokens[text]) > floor]
-        hopes.sort(key=lambda text: -self._ceiling(text, tokens[text]))
+        hopes = [text for text in hopes if self._upper_bound(text, tokens[text]) > floor]
+        hopes.sort(key=lambda text: -self._upper_bound(text, tokens[text]))
         new: set[Tokens] = set()
         scored = []
         for text in hopes:
@@ -133,16 +133,16 @@ class Transcriber:
                 new = more
                 scored.append(text)
         self._decoder.after(sorted(new), budget.tokens if budget and budget.padded else 0)
-        hypotheses = (Hypothesis(*text, self._ceiling(text, tokens[text])) for text in scored)
+        hypotheses = (Hypothesis(*text, self._upper_bound(text, tokens[text])) for text in scored)
         return sorted((each for each in hypotheses if each.score > floor), key=lambda r: -r.score)
 
     def _tokens(self, text: str, language: Language) -> Tokens:
         return (*self._whisper.tokens(_as_written(text, language)), self._whisper.end)
 
-    def _ceiling(self, text: Text, tokens: Tokens) -> Nats:
+    def _upper_bound(self, text: Text, tokens: Tokens) -> Nats:
         language = text[1]
         prefix = self._whisper.prefixes[language]
-        return self.languages[language] + self._decoder.ceiling(prefix, tokens)
+        return self.languages[language] + self._decoder.upper_bound(prefix, tokens)
 
 
 def total(hypotheses: Iterable[Hypothesis]) -> Nats:

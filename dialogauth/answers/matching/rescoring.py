@@ -18,7 +18,7 @@ from dialogauth.answers.matching.rewording import with_answer, with_options
 from dialogauth.answers.matching.similarity import (
     could_garble,
     holds,
-    on_trial,
+    disputed_part,
     one_tone_off,
 )
 from dialogauth.answers.matching.syllables import UNIT, says_less
@@ -37,23 +37,23 @@ class Rescorer:
 
     def settle(self) -> tuple[Hypothesis, Verdict]:
         expected, parser, best = self.expected, self.expected.parser, self.hypotheses[0]
-        claim, is_open = best, self._names_nothing(best)
+        chosen, is_open = best, self._names_nothing(best)
         if is_open:
-            claim = self._second_look()
-        doubt = parser.doubt(claim.text)
-        if is_open and parser.options(claim.language):
+            chosen = self._second_look()
+        doubt = parser.doubt(chosen.text)
+        if is_open and parser.options(chosen.language):
             # Every listed answer has been scored; an unlisted one needs a confident hypothesis.
-            doubt = doubt or (Doubt.NO_ANSWER if claim is best and not is_clear(best) else None)
-            right = expected.matches(claim.text) | expected.matches(best.text)
-            return claim, Verdict.of(right=right, doubt=doubt)
+            doubt = doubt or (Doubt.NO_ANSWER if chosen is best and not is_clear(best) else None)
+            right = expected.matches(chosen.text) | expected.matches(best.text)
+            return chosen, Verdict.of(right=right, doubt=doubt)
         if doubt and not expected.on_screen:
-            return claim, unclear(doubt)
-        right = expected.matches(claim.text)
-        hopeful = self._may_be_misheard(claim) and not right
-        rescued = self._rescue(claim) if hopeful or self._is_padded else None
+            return chosen, unclear(doubt)
+        right = expected.matches(chosen.text)
+        hopeful = self._may_be_misheard(chosen) and not right
+        rescued = self._rescue(chosen) if hopeful or self._is_padded else None
         if hopeful and rescued:
             return rescued, MATCH
-        return claim, Verdict.of(right=right, doubt=doubt)
+        return chosen, Verdict.of(right=right, doubt=doubt)
 
     @property
     def _is_padded(self) -> bool:
@@ -83,35 +83,35 @@ class Rescorer:
             and not self._names_nothing(hypothesis)
             and not says_less(hypothesis.text, best.text)
         )
-        leads = {
-            claim: _lead(claim.score, self.prior.of(claim.text, claim.language), best)
-            for claim in islice(claims, MARGINS.second_look_claims)
+        margins = {
+            chosen: _margin(chosen.score, self.prior.of(chosen.text, chosen.language), best)
+            for chosen in islice(claims, MARGINS.second_look_claims)
         }
-        leads[best] = 0
-        return max(leads, key=leads.__getitem__)
+        margins[best] = 0
+        return max(margins, key=margins.__getitem__)
 
-    def _may_be_misheard(self, claim: Hypothesis) -> bool:
+    def _may_be_misheard(self, chosen: Hypothesis) -> bool:
         """Rescoring never overrules a list, a denial, a correction or a hedge."""
-        forms = self.expected.spoken(claim.language)
-        if any(holds(claim.text, form) for form in forms):
+        forms = self.expected.spoken(chosen.language)
+        if any(holds(chosen.text, form) for form in forms):
             return False  # The answer was recognised, but the words around it made it wrong.
-        if self.expected.claims(claim.text).plain:
+        if self.expected.claims(chosen.text).plain:
             return True
         in_many_words = self.expected.kind in (Kind.TEXT, Kind.DIGITS)
-        return in_many_words and could_garble(claim.text, forms[0])
+        return in_many_words and could_garble(chosen.text, forms[0])
 
-    def _rescue(self, claim: Hypothesis) -> Hypothesis | None:
+    def _rescue(self, chosen: Hypothesis) -> Hypothesis | None:
         """The enrolled answer, if it scores nearly as well as the chosen hypothesis.
 
         The sizes of its two decoder passes depend on the transcript alone.
         """
-        floor = claim.score - MARGINS.leeway[self.expected.kind]
+        floor = chosen.score - MARGINS.leeway[self.expected.kind]
         forms = {
             (text, language): form
             for language, heard in self._transcripts()
             for text, form in with_answer(heard, self.expected.spoken(language))
         }
-        length = self.transcriber.count_tokens(claim)
+        length = self.transcriber.count_tokens(chosen)
         budget = Budget(MARGINS.rescue_tokens + 2 * length, self._is_padded)
         tried = (
             *self.transcriber.force(forms, floor - MARGINS.negligible, budget),
@@ -123,19 +123,19 @@ class Rescorer:
         right = [
             each
             for each in distinct
-            if self._is_right(each) and not says_less(each.text, claim.text)
+            if self._is_right(each) and not says_less(each.text, chosen.text)
         ]
-        best = max(right, key=lambda hypothesis: hypothesis.score, default=claim)
+        best = max(right, key=lambda hypothesis: hypothesis.score, default=chosen)
         form = forms.get((best.text, best.language), best.text)
         if self.expected.kind is Kind.TEXT:
-            form = on_trial(claim.text, form)
+            form = disputed_part(chosen.text, form)
         score = total(right)
         if score <= floor and not self._is_padded:
             return None
         prior = self.prior.of(
             form, best.language, Budget(MARGINS.prior_tokens + length, self._is_padded)
         )
-        return best if score > floor and _lead(score, prior, claim) > 0 else None
+        return best if score > floor and _margin(score, prior, chosen) > 0 else None
 
     def _is_right(self, hypothesis: Hypothesis) -> bool:
         if self.expected.kind is Kind.TEXT and one_tone_off(hypothesis.text, self.expected.text):
@@ -158,7 +158,7 @@ def is_clear(hypothesis: Hypothesis) -> bool:
     )
 
 
-def _lead(score: Nats, prior: Nats, rival: Hypothesis) -> Nats:
+def _margin(score: Nats, prior: Nats, rival: Hypothesis) -> Nats:
     """How far a text's score is above the midpoint of its prior and its rival's score.
 
     Whisper favours common words, so a mumble scores well as "one", and a rare name scores badly

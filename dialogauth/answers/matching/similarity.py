@@ -45,7 +45,7 @@ def one_tone_off(heard: str, form: str) -> bool:
     return same_sounds and all(wanted) and sum(map(str.__ne__, said, wanted)) <= 1
 
 
-def on_trial(heard: str, form: str) -> str:
+def disputed_part(heard: str, form: str) -> str:
     """The part of a form that needs acoustic evidence.
 
     "Larkspur Lane" earns "Larkspur Road" nothing for its rare first word. But Whisper cannot spell

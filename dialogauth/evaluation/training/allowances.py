@@ -38,7 +38,7 @@ def impostor_trials(
     kinds: dict[tuple[str, str], dict[str, BackgroundSession]] = defaultdict(dict)
     for session in sessions:
         if session.can_enrol and len(session.speeches) > _ANSWERS:
-            kinds[session.kind][session.speaker] = session
+            kinds[session.group][session.speaker] = session
     peers = [list(kind.values()) for kind in kinds.values() if len(kind) > 1 for _ in kind]
 
     def in_one_channel(seed: int) -> Comparisons:

@@ -30,7 +30,7 @@ _OWNER_PRIOR = 0.1
 _SCALES = {"neural": 20}
 """Bring a cosine's weight near the size of the other numbers, which the optimiser needs."""
 _SLOPE_PENALTY = 1e-4
-_OWNERS_TO_A_BAD_DAY = 50
+_LEAST_SMOOTHED_OWNERS = 50
 """About one owner in 50 sounds unlike their enrolment. Label smoothing assumes no more."""
 
 
@@ -80,7 +80,7 @@ class CalibrationTrials:
         comparisons, target = self.comparisons.where(seen), np.equal(*self.people[seen].T)
         if target.all() or not target.any():
             raise BadInput("Too few speakers share a set and gender to calibrate. Add some.")
-        owners = max(len(np.unique(self.people[seen][target, 0])), _OWNERS_TO_A_BAD_DAY)
+        owners = max(len(np.unique(self.people[seen][target, 0])), _LEAST_SMOOTHED_OWNERS)
 
         def loss(numbers: Floats) -> float:
             calibration = self._with(numbers)

@@ -24,7 +24,7 @@ _FEWEST_SPEAKERS = 20
 @dataclass(frozen=True, eq=False)
 class BackgroundSession:
     speaker: str
-    kind: tuple[str, str]
+    group: tuple[str, str]
     """The set and the gender: people who share both are each other's impostors."""
     speeches: Sequence[Speech]
 
@@ -48,9 +48,9 @@ def read_background(clips: Sequence[Clip]) -> list[BackgroundSession]:
         speeches = [speech for speech in map(read_speech, own) if speech]
         seconds = sum(speech.seconds for speech in speeches)
         count = min(max(1, round(seconds / _USUAL)), len(speeches) // _FEWEST_CLIPS)
-        kind = own[0].set, own[0].gender
+        group = own[0].set, own[0].gender
         return [
-            BackgroundSession(own[0].speaker, kind, speeches[first::count])
+            BackgroundSession(own[0].speaker, group, speeches[first::count])
             for first in range(count)
         ]
 

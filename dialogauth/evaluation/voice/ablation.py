@@ -33,7 +33,7 @@ from dialogauth.voice.trained import Background
 from dialogauth.voice.views import VIEWS, Features, View
 
 _WIDE_ALONE = "gmm, wide view alone"
-_STRANGERS_SPREAD = 0.02
+_IMPOSTOR_SPREAD = 0.02
 """Brings a cosine to the scale of a normalised score, which the allowances are in."""
 
 
@@ -127,7 +127,7 @@ def _plain_gmm_cosine(
     trials: Comparisons, voiceprints: Sequence[Voiceprint], pooled: Observation
 ) -> None:
     enrolled = np.array([each.vectors["wide"] for each in voiceprints])
-    trials.scores["gmm"][:] = enrolled @ unit(pooled.vectors["wide"]) / _STRANGERS_SPREAD
+    trials.scores["gmm"][:] = enrolled @ unit(pooled.vectors["wide"]) / _IMPOSTOR_SPREAD
 
 
 def _same_duration(trials: Comparisons, *_: object) -> None:

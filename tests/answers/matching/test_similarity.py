@@ -58,7 +58,7 @@ def test_a_denial_or_list_is_no_mishearing(heard, form, possible):
 
 
 def test_shared_words_earn_a_near_name_nothing():
-    assert similarity.on_trial("Larkspur Lane", "Larkspur Road") == "Road"
+    assert similarity.disputed_part("Larkspur Lane", "Larkspur Road") == "Road"
 
 
 def test_a_tone_is_excused_only_in_a_phrase():
