@@ -16,7 +16,7 @@ from dialogauth.service import enrolment, profiles
 from dialogauth.service.admin import users as administration
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.enrolment import Enrolment
-from dialogauth.service.profiles import ProfileWriter, secret_of
+from dialogauth.service.profiles import ProfileWriter
 from dialogauth.service.scripts.enrol import enrol_from_script
 from dialogauth.service.takes import Take
 from tests.stores import ANSWERS, make_profile
@@ -47,7 +47,7 @@ class Desk:
         return Enrolment(self.writer(**mode), self.engine(), checker)
 
     def write(self, writer, speaker, answers=(), languages=()):
-        secrets = {id: secret_of(self.home.bank, id, text) for id, text in dict(answers).items()}
+        secrets = {id: self.home.bank.secret(id, text) for id, text in dict(answers).items()}
         takes, consent = [Recording(speaker)] * 2, ("script", datetime.now(UTC))
         return writer.write(self.engine(), secrets, languages, takes, [SPEECH] * 2, consent)
 
