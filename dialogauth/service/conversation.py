@@ -2,17 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from threading import RLock
+from functools import partial
+from threading import Lock, RLock
 from typing import TYPE_CHECKING
 
 from dialogauth.dialog.login import LoginDialog
 from dialogauth.dialog.pooling import VoicePool
 from dialogauth.domain.errors import BadInput
-from dialogauth.domain.evidence import Doubt, Evidence, Outcome, Verdict
-from dialogauth.domain.questions import Prompt
+from dialogauth.domain.evidence import MATCH, Doubt, Evidence, Outcome, Verdict, unclear
+from dialogauth.domain.questions import Challenge, Prompt
 from dialogauth.service.examiner import Analysis, Examiner
+from dialogauth.service.listening import Expectation, Listener, pace_of
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from dialogauth.audio.foreground import Decibels
     from dialogauth.audio.utterance import Utterance
     from dialogauth.voice.engine import Observation
 
@@ -30,6 +35,17 @@ class Hearing:
         return self.analysis.verdict
 
 
+def _is_whole(prompt: Prompt, hearing: Hearing) -> bool:
+    """This sets the wait, so it goes by what is on the screen, or by doubts: never by a secret."""
+    if isinstance(prompt, Challenge):
+        return hearing.verdict == MATCH
+    return hearing.verdict.doubt is None
+
+
+def _is_stray(hearing: Hearing) -> bool:
+    return hearing.verdict.doubt in (Doubt.NO_SPEECH, Doubt.NO_ANSWER)
+
+
 class Conversation:
     """One run of the login dialog over real audio. Threads may share it."""
 
@@ -39,6 +55,9 @@ class Conversation:
         self._pool: VoicePool[Observation] = VoicePool(lambda answers: examiner().llr(answers))
         self._lock = RLock()
         self._ticket: object | None = object()
+        self._feeding = Lock()
+        self._fed: Listener[Hearing] | None = None
+        self._speech_level: Decibels | None = None
 
     @property
     def prompt(self) -> Prompt | None:
@@ -57,10 +76,7 @@ class Conversation:
 
     def hear(self, utterance: "Utterance") -> Hearing:
         """Do the slow work on an answer. This changes nothing, so the result may be dropped."""
-        with self._lock:
-            ticket, prompt = self._ticket, self.prompt
-        if prompt is None:
-            raise BadInput("This login is over.")
+        ticket, prompt = self._turn()
         return Hearing(ticket, self._examiner().analyse(utterance, prompt))
 
     def submit(self, hearing: Hearing) -> None:
@@ -68,12 +84,49 @@ class Conversation:
             if (prompt := self.prompt) is None or hearing.ticket is not self._ticket:
                 raise BadInput("That answer belongs to another prompt.")
             # An error on the way leaves no ticket, which ends the conversation.
-            self._ticket = None
+            self._ticket = self._fed = None
             self._count(prompt, hearing.analysis)
             self._ticket = object()
 
     def answer(self, utterance: "Utterance") -> None:
         self.submit(self.hear(utterance))
+
+    def feed(self, samples: "ArrayLike", rate: float) -> bool:
+        """Take the next block of a live stream. True once the answer has ended and been taken."""
+        with self._feeding:
+            with self._lock:
+                listener = self._fed = self._fed or self.listen()
+            if over := listener.feed(samples, rate):
+                self.take(listener)
+            return over
+
+    def listen(self, *, hands_free: bool = True) -> Listener[Hearing]:
+        """Give a listener for the present prompt, to be fed and then given to `take`."""
+        ticket, prompt = self._turn()
+        expected = Expectation(partial(_is_whole, prompt), _is_stray, self._speech_level)
+        pace = pace_of(prompt) if hands_free else None
+        return Listener(partial(self._hear_for, ticket), pace, expected)
+
+    def take(self, listener: Listener[Hearing]) -> None:
+        hearing = listener.result
+        listener.close()
+        if listener.overran:
+            # Talk without an end is likelier somebody else's than a wrong answer.
+            hearing = Hearing(hearing.ticket, Analysis(unclear(Doubt.TOO_LONG)))
+        with self._lock:
+            self.submit(hearing)
+            if hearing.verdict.doubt is None:
+                self._speech_level = listener.speech_level
+
+    def _turn(self) -> tuple[object, Prompt]:
+        with self._lock:
+            if (prompt := self.prompt) is None:
+                raise BadInput("This login is over.")
+            return self._ticket, prompt
+
+    def _hear_for(self, ticket: object, utterance: "Utterance") -> Hearing:
+        """Sound that was recorded for one prompt must never count for the next."""
+        return Hearing(ticket, self.hear(utterance).analysis)
 
     def _count(self, prompt: Prompt, analysis: Analysis) -> None:
         voice = self._pool.add(analysis.voice, prompt, analysis.verdict) if analysis.voice else None

@@ -40,8 +40,9 @@ def test_speech_forty_decibels_down_is_found(answer):
     assert take_of(answer / 100).start == pytest.approx(2, abs=0.35)
 
 
-def test_speech_ends_although_the_noise_goes_on(answer, shared):
-    for file in sorted((shared / "noise").glob("*.opus")):
+@pytest.mark.parametrize("folder", ["noise", "noise/everyday"])
+def test_speech_ends_although_the_noise_goes_on(answer, shared, folder):
+    for file in sorted((shared / folder).glob("*.opus")):
         noise = read_audio(file).samples[: len(answer)]
         endpointer = take_of(answer + noise * answer.std() / noise.std() / 5)
         assert endpointer.start == pytest.approx(2, abs=0.4), file.name

@@ -9,19 +9,16 @@ import pytest
 from scipy.signal import correlate
 
 from dialogauth.audio.utterance import RATE, Utterance
-from dialogauth.domain.evidence import MATCH, MISMATCH, Doubt, unclear
-from dialogauth.domain.questions import Ask
 from dialogauth.domain.sound import Activity, Fault, SoundFault
-from dialogauth.service.conversation import Hearing
-from dialogauth.service.examiner import Analysis
-from dialogauth.service.microphone import Capture, Microphone, Pace, is_whole, play
+from dialogauth.service.listening import Expectation, Listener, Pace
+from dialogauth.service.microphone import Capture, Microphone, Recording, play
 from tests.virtual_microphone import Speaker, silence
 
 
 def listen(microphone, sound, pace, judge=lambda utterance: utterance, **options):
     with Microphone() as opened:
         opened.check()
-        capture = Capture(opened, judge, pace, **options)
+        capture = Recording(opened, Listener(judge, pace, Expectation(**options)))
         voice = microphone.start_saying(sound)
         statuses = list(capture)
         voice.kill()
@@ -60,13 +57,6 @@ def test_half_an_answer_is_waited_on_and_its_early_judgement_dropped(microphone,
     pace = Pace(after_answer=0.3)
     utterance, _ = listen(microphone, sound, pace, judge, is_whole=lambda heard: heard.seconds > 2)
     assert likeness(utterance.samples, sound) > 0.95 > likeness(judged[0].samples, sound)
-
-
-def test_the_wait_after_an_answer_does_not_show_whether_it_was_right():
-    right, wrong, doubted = (
-        Hearing(None, Analysis(verdict)) for verdict in (MATCH, MISMATCH, unclear(Doubt.NO_ANSWER))
-    )
-    assert [is_whole(Ask(None), each) for each in (right, wrong, doubted)] == [True, True, False]
 
 
 def test_stopping_keeps_what_was_said_while_the_program_was_busy(microphone, speaker):

@@ -77,7 +77,7 @@ def every_page(language):
     front = ScriptedFront(language)
     booth = speaking.Booth(front, None, push_to_talk=False)
     with (
-        patch.object(speaking, "Listening", front.capture),
+        patch.object(speaking, "Recording", front.capture),
         patch.object(speaking, "play", lambda _: ()),
     ):
         for tour in (_welcome, _enrol, _add, _log_in, _record):
@@ -147,14 +147,14 @@ def _add(front, booth):
 def _log_in(front, booth):
     names = ("question", "challenge", "recovery", "accepted", "rejected")
     front.script = iter((f"login-{name}", None) for name in names)
-    attempt = SimpleNamespace(prompt=Ask(STREET), doubt=None, hear=None, accepted=True)
+    attempt = SimpleNamespace(prompt=Ask(STREET), doubt=None, listen=Mock(), accepted=True)
     attempt.preload, attempt.expired = Mock(), False
     turns = iter([(Challenge("80916"), Doubt.INCOMPLETE), (None, None)])
 
-    def submit(_):
+    def take(_):
         attempt.prompt, attempt.doubt = next(turns)
 
-    attempt.submit = submit
+    attempt.take = take
     login.converse(booth, Mock(login=lambda *_: attempt), "mei", "test")
     login.redeem_code(front, Mock(), "mei", "test")
     for accepted in (True, False):

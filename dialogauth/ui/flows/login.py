@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 from dialogauth.service.authenticator import Authenticator
-from dialogauth.service.microphone import is_whole, pace_of
 from dialogauth.ui.flows.speaking import Booth, Interrupted, prompt_page
 from dialogauth.ui.front import Expired, Front, Page, Typed, ask
 from dialogauth.ui.messages import Messages
@@ -26,11 +25,12 @@ def converse(booth: Booth, authenticator: Authenticator, user: str, via: str) ->
             notice=messages(f"doubt.{login.doubt}") if login.doubt else "",
             keys={"r": messages("keys.recovery")},
         )
-        whole = partial(is_whole, prompt)
+        listener = login.listen(hands_free=not booth.push_to_talk)
         try:
-            login.submit(booth.listen(page, pace_of(prompt), login.hear, whole, load_models))
+            booth.listen(page, listener, load_models)
         except Interrupted:
             return redeem_code(booth.front, authenticator, user, via)
+        login.take(listener)
     if login.expired:
         raise Expired
     return login.accepted

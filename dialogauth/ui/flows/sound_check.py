@@ -2,7 +2,8 @@
 
 from dialogauth.domain.sound import Fault, SoundFault
 from dialogauth.service.home import Home
-from dialogauth.service.microphone import Microphone, Pace, microphone_names
+from dialogauth.service.listening import Pace
+from dialogauth.service.microphone import Microphone, microphone_names
 from dialogauth.ui.flows.speaking import Booth
 from dialogauth.ui.front import Front, Page, Reply, ask
 
@@ -29,7 +30,7 @@ def _try_microphone(front: Front, home: Home) -> Reply:
             booth = Booth(front, microphone, home.settings.push_to_talk)
             device = messages("sound.device", name=microphone.device.name)
             page = Page(title, (messages("sound.speak"),), detail=device)
-            take = booth.listen(page, Pace(), look_over)
+            take = booth.take(page, Pace(), look_over)
             choices = ("again", "carry-on") if take.advice else ("carry-on", "again")
             return booth.review(Page(title, (device,)), take, *choices, "choose")
     except SoundFault as error:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, TypeVar
 from dialogauth.domain.enrolment import Reading
 from dialogauth.domain.questions import Challenge, Language, Prompt
 from dialogauth.domain.sound import Activity, SoundFault
-from dialogauth.service.microphone import Capture, Judge, Microphone, Pace, play
+from dialogauth.service.listening import Expectation, Judge, Listener, Pace
+from dialogauth.service.microphone import Microphone, Recording, play
 from dialogauth.ui.front import ENTER, Front, Page, Reply, ask
 
 if TYPE_CHECKING:
@@ -39,12 +40,7 @@ class Booth:
     push_to_talk: bool
 
     def listen(
-        self,
-        page: Page,
-        pace: Pace,
-        judge: Judge[Result],
-        is_whole: Callable[[Result], bool] = lambda result: True,
-        meanwhile: Callable[[], None] = lambda: None,
+        self, page: Page, listener: Listener[Result], meanwhile: Callable[[], None] = lambda: None
     ) -> Result:
         front, manual = self.front, self.push_to_talk
         keys = {
@@ -54,13 +50,17 @@ class Booth:
         front.show(replace(page, keys=keys, meter=Activity.READY if manual else Activity.LISTENING))
         if manual:
             _is_enter(front.wait())
-        capture = Capture(self.microphone, judge, None if manual else pace, is_whole)
-        for status in capture:
+        recording = Recording(self.microphone, listener)
+        for status in recording:
             front.show_status(status)
             meanwhile()
             if _is_enter(front.poll()):
-                capture.stop()
-        return capture.result
+                recording.stop()
+        return recording.result
+
+    def take(self, page: Page, pace: Pace, judge: "Judge[Take]") -> "Take":
+        expected: Expectation[Take] = Expectation(is_whole=lambda take: not take.advice)
+        return self.listen(page, Listener(judge, None if self.push_to_talk else pace, expected))
 
     def review(self, page: Page, take: "Take", *choices: str, reveal: bool = False) -> Reply:
         """Give advice on a take and offer to play it back, until one of the choices is made."""
@@ -91,7 +91,7 @@ class Booth:
         """Record until a take is kept, or one of the `others` is chosen instead."""
         pace = replace(pace, after_answer=max(_UNHURRIED, pace.after_answer))
         while True:
-            take = self.listen(page, pace, judge, lambda take: not take.advice)
+            take = self.take(page, pace, judge)
             choices = ("again", "keep-anyway") if take.advice else ("keep", "again")
             reply = self.review(page, take, *choices[: 1 + take.usable], *others, reveal=reveal)
             if reply != "again":
