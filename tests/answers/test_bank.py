@@ -61,6 +61,7 @@ def test_opening_the_bank_and_judging_english_leave_the_heavy_libraries_alone():
     script = """
 import sys
 from dialogauth.answers.bank import load_bank
+from dialogauth.domain.evidence import MATCH
 bank = load_bank()
 assert not {"numpy", "rapidfuzz", "opencc"} & set(sys.modules)
 assert bank.expect("pet-name", "Phoebe").judge("It was Feebee, I think.") == MATCH

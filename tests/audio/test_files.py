@@ -12,6 +12,7 @@ from dialogauth import Authenticator, BadInput, Home, Utterance, enrol_from_scri
 from dialogauth.audio.files import from_flac, read_audio, to_flac
 from dialogauth.audio.quality import Unusable, assess, require_speech
 from dialogauth.audio.reduction import BLOCK_SIZE
+from dialogauth.domain.evidence import MATCH
 from tests.people import digits_of, enrolment_script, login_script, spoken_by
 from tests.support import dev_clips
 
@@ -66,7 +67,7 @@ def test_every_ordinary_form_gives_the_clean_file_s_verdict(variants, tmp_path):
         return result.played[0].turn.verdict, result.outcome
 
     clean = verdict(spoken_by("fsja")[0]["path"])
-    assert clean == (True, "accept"), digits_of(spoken_by("fsja")[0])
+    assert clean == (MATCH, "accept"), digits_of(spoken_by("fsja")[0])
     verdicts = {path.name: verdict(path) for path in (variants / "same").iterdir()}
     assert len(verdicts) == 23
     assert verdicts == dict.fromkeys(verdicts, clean)

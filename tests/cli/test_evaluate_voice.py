@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from matplotlib.image import imread
 from sklearn.metrics import roc_curve
 
-from dialogauth.cli.evaluate import voice as evaluate_voice
+from dialogauth.cli.evaluate.voice import PAPER_SYSTEMS, papers, voice
 from dialogauth.evaluation.baselines.fusion import RULES
 from dialogauth.evaluation.baselines.systems import SYSTEMS
 from tests.support import assert_one_line_error, dev_clips, run
@@ -75,7 +75,7 @@ def test_silence_stays_in_its_trials_with_the_lowest_score(shared, tmp_path, sil
     rows = some_clips(people=3, enrol=2, test=2)
     rows += [rows[-1] | {"path": silence}, {"path": silence, "speaker": "=mute", "role": "enrol"}]
     manifest, trials = write_manifest(tmp_path, rows), tmp_path / "trials.tsv"
-    figures = report(evaluate_voice.voice, manifest, "--system", system, "--trials", trials)
+    figures = report(voice, manifest, "--system", system, "--trials", trials)
     silent, heard = [], []
     for row in (row for row in read_trials(trials) if row["answers"] == "1"):
         is_silent = row["path"] == silence or row["enrolled"] == "'=mute"
@@ -89,7 +89,7 @@ def test_silence_stays_in_its_trials_with_the_lowest_score(shared, tmp_path, sil
 def test_the_papers_systems_tell_real_speakers_apart(shared, tmp_path, system):
     rows = some_clips(people=6, test=3)
     manifest = write_manifest(tmp_path, rows, ("path", "speaker", "role", "text"))
-    figures = report(evaluate_voice.voice, manifest, "--system", system)
+    figures = report(voice, manifest, "--system", system)
     assert figures["eer"]["all"]["1"] < 15
 
 
@@ -99,7 +99,7 @@ def test_background_speakers_make_a_cohort_and_are_never_claimed(shared, tmp_pat
     trials, scores = tmp_path / "trials.tsv", []
     for clips in (rows[:12], rows[:12] + others):
         manifest = write_manifest(tmp_path, clips)
-        report(evaluate_voice.voice, manifest, "--system", "lpcc-gmm", "--trials", trials)
+        report(voice, manifest, "--system", "lpcc-gmm", "--trials", trials)
         scores.append([float(row["score"]) for row in read_trials(trials)])
     bare, normalised = scores
     assert len(bare) == len(normalised) == 8
@@ -111,18 +111,18 @@ def test_a_digit_enrolled_only_in_silence_cannot_be_passed(shared, tmp_path, sil
     rows = [row | {"text": "1 1" if row["role"] == "enrol" else "2 2"} for row in rows]
     rows.append(rows[0] | {"path": silence, "text": "2"})
     manifest = write_manifest(tmp_path, rows, ("path", "speaker", "role", "text"))
-    assert report(evaluate_voice.voice, manifest, "--system", "lpcc-hmm")["eer"]["all"]["1"] == 50
+    assert report(voice, manifest, "--system", "lpcc-hmm")["eer"]["all"]["1"] == 50
 
 
 def test_every_system_and_rule_can_be_chosen():
-    assert tuple(SYSTEMS) == evaluate_voice.PAPER_SYSTEMS
+    assert tuple(SYSTEMS) == PAPER_SYSTEMS
     assert tuple(RULES) == evaluate_voice.FUSION_RULES
 
 
 def test_the_table_shows_a_sets_name_as_text(shared, tmp_path):
     rows = [row | {"set": "[/b]辦公室"} for row in some_clips(people=2, enrol=1, test=1)]
     manifest = write_manifest(tmp_path, rows, ("path", "speaker", "role", "set"))
-    assert "[/b]辦公室" in CliRunner().invoke(evaluate_voice.voice, [str(manifest)]).stdout
+    assert "[/b]辦公室" in CliRunner().invoke(voice, [str(manifest)]).stdout
 
 
 def test_every_comparison_runs_on_a_bilingual_manifest(shared, tmp_path):
@@ -130,11 +130,11 @@ def test_every_comparison_runs_on_a_bilingual_manifest(shared, tmp_path):
     rows = some_clips(people=3, enrol=4, test=3)
     rows = [row | {"language": ("en", "yue")[index % 2]} for index, row in enumerate(rows)]
     manifest = write_manifest(tmp_path, rows, ("path", "speaker", "role", "text", "language"))
-    experiments = report(evaluate_voice.papers, manifest)
+    experiments = report(papers, manifest)
     assert [len(found) for found in experiments.values()] == [4, 5, 6, 6, 4, 3, 7]
     crossed = experiments["Languages (lpcc-gmm, bilingual speakers)"][1]
     options = "--system", "lpcc-gmm", "--enrol-language", "en", "--test-language", "yue"
-    alone = report(evaluate_voice.voice, manifest, *options)
+    alone = report(voice, manifest, *options)
     assert (crossed["setting"], crossed["paper"]) == ("enrol en, test yue", "5.92")
     assert crossed["eer"][0] == alone["eer"]["all"]["1"]
 

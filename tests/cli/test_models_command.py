@@ -57,8 +57,8 @@ def test_two_fetches_at_once_download_once(fetched):
 def test_loading_needs_neither_the_hubs_client_nor_the_converter(fetched):
     home = fetched[0]
     program = (
-        "import sys; from dialogauth.service.models.recogniser import Home, load_listener;"
-        "load_listener(Home(*sys.argv[1:]));"
+        "import sys; from dialogauth.service.models.recogniser import Home, load_checker;"
+        "load_checker(Home(*sys.argv[1:]));"
         "assert not {'huggingface_hub', 'onnx', 'safetensors', 'scipy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program, home.folder, home.models], check=True)

@@ -19,7 +19,7 @@ def read(tmp_path):
 def test_three_columns_and_windows_paths_are_enough(read, tmp_path):
     [clip] = read("Speaker;Role;Path", r"美;Enroll;.\mei\1.wav")
     assert (clip.path, clip.name) == (tmp_path / "mei" / "1.wav", r".\mei\1.wav")
-    assert (clip.speaker, clip.role, clip.set, clip.language) == ("美", Role.ENROL, "all", None)
+    assert (clip.speaker, clip.role, clip.set, clip.language) == ("美", Role.ENROL, "all", "")
 
 
 def test_names_that_only_differ_in_how_they_were_typed_are_one(read):
@@ -41,7 +41,6 @@ def test_one_row_gives_a_speakers_gender(read):
         ("mei/1.wav,Mei,test,f,en", "Spell it one way"),
         ("mei/1.wav,mei,exam,f,en", "the role is 'exam'"),
         ("mei/1.wav,mei,test,m,en", "another gender"),
-        ("mei/1.wav,mei,test,f,fr", "the language is 'fr'"),
     ],
 )
 def test_a_faulty_row_is_named_by_its_line(read, row, cause):

@@ -99,7 +99,7 @@ def test_a_newcomer_is_led_through_an_interrupted_enrolment_and_then_logs_in(
         assert terminal.is_restored
 
 
-def test_record_gives_advice_and_writes_a_script_that_replays(microphone, codes, tmp_path):
+def test_record_gives_advice_and_writes_a_script_that_replays(microphone, real_owner, tmp_path):
     speaker = Speaker(OWNER)
     with start("record", "mei", tmp_path / "monday", "--plain") as terminal:
         terminal.wait_for("Listening")
@@ -119,7 +119,7 @@ def test_record_gives_advice_and_writes_a_script_that_replays(microphone, codes,
     assert turns[0]["content"] == "match"
 
 
-def test_plain_typing_can_be_hidden_and_an_unfinished_replacement_harms_nothing(microphone, codes):
+def test_plain_typing_can_be_hidden_and_an_unfinished_replacement_harms_nothing(microphone, real_owner):
     with start("enrol", "mei", "--replace", "--plain") as terminal:
         for page, line in [
             ("I do not agree.*for 1:", "yes please\r"),

@@ -8,7 +8,7 @@ import click
 from dialogauth.cli.options import PATH, json_option, notify, pass_home, print_json
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.profile import EngineName
-from dialogauth.domain.questions import Language
+from dialogauth.domain.questions import language_tag
 
 if TYPE_CHECKING:
     from dialogauth.service.home import Home
@@ -25,7 +25,6 @@ PAPER_SYSTEMS = (
 )
 FUSION_RULES = ("mean", "weighted", "median", "max", "min")
 _SYSTEMS = (*get_args(EngineName), *PAPER_SYSTEMS)
-_LANGUAGE = click.Choice(get_args(Language))
 
 
 @click.command()
@@ -48,8 +47,12 @@ _LANGUAGE = click.Choice(get_args(Language))
     metavar="DIR",
     help="Draw det.png and scores.png in this folder.",
 )
-@click.option("--enrol-language", type=_LANGUAGE, help="Enrol on this language alone.")
-@click.option("--test-language", type=_LANGUAGE, help="Test on this language alone.")
+@click.option(
+    "--enrol-language", type=language_tag, metavar="TAG", help="Enrol on this language alone."
+)
+@click.option(
+    "--test-language", type=language_tag, metavar="TAG", help="Test on this language alone."
+)
 @click.option(
     "--components",
     type=click.Choice([2**power for power in range(11)]),
