@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from matplotlib.image import imread
 from sklearn.metrics import roc_curve
 
-from dialogauth.cli.evaluate.voice import PAPER_SYSTEMS, papers, voice
+from dialogauth.cli.evaluate.voice import FUSION_RULES, PAPER_SYSTEMS, papers, voice
 from dialogauth.evaluation.baselines.fusion import RULES
 from dialogauth.evaluation.baselines.systems import SYSTEMS
 from tests.support import assert_one_line_error, dev_clips, run
@@ -116,7 +116,7 @@ def test_a_digit_enrolled_only_in_silence_cannot_be_passed(shared, tmp_path, sil
 
 def test_every_system_and_rule_can_be_chosen():
     assert tuple(SYSTEMS) == PAPER_SYSTEMS
-    assert tuple(RULES) == evaluate_voice.FUSION_RULES
+    assert tuple(RULES) == FUSION_RULES
 
 
 def test_the_table_shows_a_sets_name_as_text(shared, tmp_path):
