@@ -85,7 +85,7 @@ def timing(count="120"):
     bank = Home().bank
     clips = [trimmed(read_audio(clip["path"]).samples) for clip in short_clips(int(count))]
     grouped = [sound for _, sound in in_groups(int(count) // 2)]
-    print("| Answer | Surroundings | Median wait, s | Over 2 s | Cut short | Streams |")
+    print("| Answer | Surroundings | Median wait, s | Longest | Over 2 s | Cut short | Streams |")
     for label, question, answers in (
         ("A word or sentence", "pet-name", clips),
         ("Digits in two groups", "staff-id", grouped),
@@ -96,7 +96,15 @@ def timing(count="120"):
             waits[condition].append(ended - LEAD - len(answers[number]) / RATE)
         for condition, each in waits.items():
             late, short = sum(wait > 2 for wait in each), sum(wait < 0 for wait in each)
-            cells = label, condition, f"{np.median(each):.2f}", late, short, len(each)
+            cells = (
+                label,
+                condition,
+                f"{np.median(each):.2f}",
+                f"{max(each):.2f}",
+                late,
+                short,
+                len(each),
+            )
             print("|", " | ".join(map(str, cells)), "|")
 
 

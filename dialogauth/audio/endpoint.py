@@ -66,9 +66,8 @@ class Endpointer:
         return (len(self._levels) - stop) * STEP
 
     @property
-    def vowels(self) -> Seconds:
-        """How much that talker has said, counted in stressed vowels."""
-        return self._foreground.vowels * STEP if self._foreground else 0
+    def syllables(self) -> int:
+        return self._foreground.syllables if self._foreground else 0
 
     @property
     def speech_level(self) -> Decibels:
@@ -104,7 +103,8 @@ class Endpointer:
     def utterance(self) -> Utterance:
         """The nearest talker's speech, with its pauses, and without anyone else's talk."""
         kept = np.ones(len(self._levels) + 1, bool)
-        kept[: max(self._dismissed, round(((self.start or 0) - _LEAD_IN) / STEP))] = False
+        earliest = self._foreground.earliest if self._foreground else 0
+        kept[: self._dismissed + max(0, earliest - round(_LEAD_IN / STEP))] = False
         if self._foreground:
             kept[self._dismissed : -1] &= ~self._foreground.foreign
             # The last few samples have no window yet.

@@ -23,6 +23,8 @@ _SPEECH_UNVOICED = 0.9
 _VAD_LAG = 3
 _VOWEL = 3
 """A shorter voiced sound is a click."""
+_SYLLABLE = 7
+"""About the longest that one vowel lasts."""
 _NEAR: Decibels = 13
 """A talker's stressed vowels are within this of their loudest one."""
 _NEAREST: Decibels = 9
@@ -45,13 +47,16 @@ _MARGIN = 6
 
 @dataclass(frozen=True, eq=False)
 class Foreground:
+    earliest: int
+    """The first window that may be part of it."""
     first: int
+    """The first that surely is."""
     stop: int
     """The window after the last one of speech."""
     loud_stop: int
     """The same for its loud part, which noise and talk neither mask nor prolong."""
-    vowels: int
-    """How many windows its stressed vowels fill."""
+    syllables: int
+    """Roughly how many stressed ones it has."""
     level: Decibels
     """Of the loudest vowel."""
     certain: bool
@@ -78,9 +83,10 @@ def find_foreground(levels: Track, speech: Track, voiced: Mask) -> Foreground | 
     talk = _level_of_talk(vowels, loudest)
     near = min(max(loudest - _NEAR, talk), loudest - _NEAREST)
     soft = min(max(loudest - _SOFTEST, talk, noise), near)
-    # What may be a sneeze or a cry has to be louder to count.
+    # What may be a sneeze or a cry has to be louder to count, or to lie among other words.
     words = _widen(_runs_with(speaking, certain, _FEWEST_CERTAIN), _VAD_LAG, 0)
-    stressed = vowels >= np.where(words, near, loudest - _NEAREST)
+    anchors = vowels >= np.where(words, near, loudest - _NEAREST)
+    stressed = (vowels >= near) & _runs_with(_widen(vowels >= near, 0, _REACH), anchors)
     # The VAD can miss a whole word, so a vowel that stands out from the noise counts nearby.
     softer = (_sustained(levels, voiced) >= max(near, clatter)) | (
         speaking & (_sustained(levels) >= soft)
@@ -92,10 +98,11 @@ def find_foreground(levels: Track, speech: Track, voiced: Mask) -> Foreground | 
     others = _widen(speaking, _VAD_LAG, _VAD_LAG) | (in_talk & (levels > noise))
     loud_stop = _last(stressed | coda) + 1
     return Foreground(
-        first=int(_runs_with(own, stressed).argmax()),
+        earliest=int(own.argmax()),
+        first=int(_runs_with(own, anchors).argmax()),
         stop=max(_last(own) + 1, loud_stop + _TAIL),
         loud_stop=loud_stop,
-        vowels=int(stressed.sum()),
+        syllables=_count_syllables(stressed, np.isfinite(_sustained(levels, voiced))),
         level=loudest,
         certain=bool(np.sum(certain & own) >= _FEWEST_CERTAIN),
         rising=bool(levels[-1] >= loudest - _NEAR > levels[-_VOWEL - _VAD_LAG :].min()),
@@ -108,6 +115,14 @@ def _level_of_talk(vowels: Track, loudest: Decibels) -> Decibels:
     apart = ~_widen(vowels >= loudest - _NEAR, _APART, _APART)
     talk = vowels[apart & np.isfinite(vowels)]
     return float(np.percentile(talk, 90)) + _OVER_TALK if len(talk) >= _FEWEST_OF_TALK else -np.inf
+
+
+def _count_syllables(stressed: Mask, pitched: Mask) -> int:
+    """Fluent vowels run together, so their length is counted as well as their onsets."""
+    # Widened, so that a consonant just after its vowel is not counted again.
+    nuclei = _runs_with(_widen(stressed, 0, _VOWEL), stressed & pitched)
+    onsets = np.diff(nuclei.astype(int), prepend=0) > 0
+    return max(int(onsets.sum()), int(stressed.sum()) // _SYLLABLE)
 
 
 def _last(mask: Mask) -> int:

@@ -25,8 +25,7 @@ Judge: TypeAlias = Callable[["Utterance"], Result]
 
 _HEAD_START: Seconds = 0.16
 """The silence after which judging starts, in the hope that the answer is over."""
-_FEW_VOWELS: Seconds = 0.65
-"""About three digits' worth."""
+_FEW_SYLLABLES = 3
 _LOOKS_MUTED: Seconds = 2
 _DIGITAL_SILENCE = 1e-4
 _SHORTEST_WORD: Seconds = 0.15
@@ -48,7 +47,7 @@ class Pace:
     """While what was said so far is no whole answer, or may be somebody else's. It runs from the
     last loud sound, so it spans a pause of 1.3 s and the soft ends of the words on each side."""
     grace: Seconds = 0
-    """Added to that while very little has been said."""
+    """Added to that while only a few syllables have been said."""
     before_speech: Seconds = 10
     longest: Seconds = 25
 
@@ -234,7 +233,7 @@ class Listener(Generic[Result]):
 
     def _end_if_answered(self, pace: Pace) -> Iterator[Future[Result]]:
         endpointer, expected, faint = self._endpointer, self._expected, self._is_faint()
-        grace = pace.grace if endpointer.vowels < _FEW_VOWELS else 0
+        grace = pace.grace if endpointer.syllables <= _FEW_SYLLABLES else 0
         paused = endpointer.pause >= pace.mid_answer + grace
         if not paused and (faint or endpointer.silence < pace.after_answer):
             return
