@@ -22,6 +22,7 @@ class Doubt(StrEnum):
     NO_SPEECH = "no-speech"
     CLIPPED = "clipped"
     DROPOUT = "dropout"
+    TOO_NOISY = "too-noisy"
     TOO_LONG = "too-long"
     NO_ANSWER = "no-answer"
     HEDGE = "hedge"

@@ -23,6 +23,7 @@ _DOUBTS = {
     Doubt.NO_SPEECH: "no speech",
     Doubt.CLIPPED: "clipped",
     Doubt.DROPOUT: "sound was lost",
+    Doubt.TOO_NOISY: "too noisy here",
     Doubt.TOO_LONG: "too long",
     Doubt.NO_ANSWER: "no answer given",
     Doubt.HEDGE: "more than one answer",

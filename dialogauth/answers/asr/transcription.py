@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from dialogauth.answers.asr.decoder import EncoderOutput, Tokens
-from dialogauth.answers.asr.whisper import CANTONESE_CONTEXT, Whisper
+from dialogauth.answers.asr.whisper import CANTONESE_CONTEXT, WORD_CONTEXT, Whisper
 from dialogauth.answers.margins import MARGINS, Nats
 from dialogauth.domain.evidence import Probability, Seconds
 from dialogauth.domain.questions import Language
@@ -18,6 +18,7 @@ Text = tuple[str, Language]
 _TOKENS_PER_SECOND = 12
 _MOST_TOKENS = 224
 _LOOP_TOKENS, _LOOP_TURNS = 24, 3
+_LISTED_WORDS = WORD_CONTEXT.casefold().replace(".", "").split()
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,16 @@ class _Beam(NamedTuple):
 class Transcriber:
     """Decodes and scores texts against one recording."""
 
-    def __init__(self, whisper: Whisper, encoded: EncoderOutput) -> None:
+    def __init__(self, whisper: Whisper, encoded: EncoderOutput, *, one_word: bool = False) -> None:
         self._whisper, self._decoder = whisper, whisper.decoder(encoded)
-        first, *_ = self._decoder.after([(whisper.start,), *whisper.prefixes.values()])
+        prefixes = whisper.word_prefixes if one_word else whisper.prefixes
+        first, opening, *_ = self._decoder.after(
+            [(whisper.start,), whisper.prefixes["en"], *prefixes.values()]
+        )
         self.no_speech: Probability = float(np.exp(first[whisper.no_speech]))
+        # The suppressed tokens are the marks that open a caption, such as "(dog barks)".
+        caption = float(np.exp(opening[np.flatnonzero(whisper.suppressed)]).sum())
+        self.not_words: Probability = self.no_speech + (1 - self.no_speech) * caption
         log_probs = {language: float(first[tag]) for language, tag in whisper.tags.items()}
         log_probs["yue"] += MARGINS.cantonese_bonus
         likeliest = max(log_probs.values())
@@ -55,13 +62,16 @@ class Transcriber:
             language: (score - likeliest) * MARGINS.language_scale
             for language, score in log_probs.items()
         }
+        # The list of words makes any English likelier, and would drown a Cantonese word.
+        self.one_word = one_word and log_probs["en"] == likeliest
+        self._prefixes = whisper.word_prefixes if self.one_word else whisper.prefixes
 
-    def hypotheses(self, seconds: Seconds) -> list[Hypothesis]:
+    def hypotheses(self, seconds: Seconds, only: Language | None = None) -> list[Hypothesis]:
         """The N-best hypotheses, best first."""
         paths = [
             _Beam(score, language, ())
             for language, score in self.languages.items()
-            if score > MARGINS.unlikely_language
+            if score > MARGINS.unlikely_language and only in (None, language)
         ]
         finished: list[_Beam] = []
         for _ in range(min(int(_TOKENS_PER_SECOND * (seconds + 1)), _MOST_TOKENS)):
@@ -73,12 +83,16 @@ class Transcriber:
             Hypothesis(self._whisper.text(path.tokens).strip(), path.language, path.score)
             for path in sorted(finished, reverse=True)
         )
-        # When it recognises nothing, Whisper writes nothing or echoes its prompt.
-        return [hypothesis for hypothesis in hypotheses if hypothesis.text.strip(CANTONESE_CONTEXT)]
+        return [hypothesis for hypothesis in hypotheses if not self._is_echo(hypothesis.text)]
+
+    def _is_echo(self, text: str) -> bool:
+        """When it recognises nothing, Whisper writes nothing or repeats its prompt."""
+        listed = self.one_word and text.strip(" .!?").casefold() in _LISTED_WORDS
+        return listed or not text.strip(CANTONESE_CONTEXT)
 
     def _extend(self, paths: Sequence[_Beam]) -> Iterator[_Beam]:
         whisper = self._whisper
-        beginnings = [whisper.prefixes[path.language] + path.tokens for path in paths]
+        beginnings = [self._prefixes[path.language] + path.tokens for path in paths]
         for path, log_probs in zip(paths, self._decoder.after(beginnings), strict=True):
             allowed = log_probs[: whisper.end + 1] + whisper.suppressed
             near = np.flatnonzero(allowed > allowed.max() - MARGINS.beam)
@@ -126,7 +140,7 @@ class Transcriber:
         new: set[Tokens] = set()
         scored = []
         for text in hopes:
-            prefix, own = self._whisper.prefixes[text[1]], tokens[text]
+            prefix, own = self._prefixes[text[1]], tokens[text]
             beginnings = (prefix + own[:length] for length in range(len(own)))
             more = new | {each for each in beginnings if not self._decoder.knows(each)}
             if budget is None or len(more) <= budget.tokens:
@@ -141,7 +155,7 @@ class Transcriber:
 
     def _upper_bound(self, text: Text, tokens: Tokens) -> Nats:
         language = text[1]
-        prefix = self._whisper.prefixes[language]
+        prefix = self._prefixes[language]
         return self.languages[language] + self._decoder.upper_bound(prefix, tokens)
 
 

@@ -21,6 +21,9 @@ _MOST_THREADS = 4
 CANTONESE_CONTEXT = "佢唔喺度,我哋嘅"
 """After words in written Cantonese, Whisper writes what it hears and does not translate it into
 standard Chinese. They are the same for every question, and they answer none."""
+WORD_CONTEXT = " Hinge. Quotient. Gravel. Sluice."
+"""After a list of words, Whisper takes a blurred sound for one more, and not for "Okay" or "Thank
+you". These too are the same for every question."""
 
 
 class Whisper:
@@ -44,6 +47,11 @@ class Whisper:
         self.prefixes: dict[Language, Tokens] = {
             "en": (self.start, self.tags["en"], *task),
             "yue": (*context, self.start, self.tags["yue"], *task),
+        }
+        listed = self.tokens(f"<|startofprev|>{WORD_CONTEXT}")
+        self.word_prefixes: dict[Language, Tokens] = {
+            **self.prefixes,
+            "en": (*listed, *self.prefixes["en"]),
         }
         self.suppressed: NDArray[np.float32] = np.zeros(self.end + 1, np.float32)
         self.suppressed[[id_ for id_ in generation["suppress_tokens"] if id_ < self.end]] = -np.inf

@@ -1,19 +1,18 @@
 """From speech to a verdict on what was said."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
-from dialogauth.answers.asr.transcription import Hypothesis, Transcriber
 from dialogauth.answers.asr.whisper import LONGEST_WINDOW, Whisper
 from dialogauth.answers.expected import Expected
 from dialogauth.answers.margins import MARGINS
 from dialogauth.answers.matching import syllables
-from dialogauth.answers.matching.prior import Prior
+from dialogauth.answers.matching.recognition import Recogniser
 from dialogauth.answers.matching.rescoring import Rescorer
 from dialogauth.audio.quality import Speech
-from dialogauth.audio.utterance import RATE, Samples
+from dialogauth.audio.utterance import Samples
 from dialogauth.domain.evidence import Doubt, Seconds, Verdict, unclear
 from dialogauth.domain.questions import Language
 
@@ -32,8 +31,7 @@ class AnswerChecker:
     """May be shared between threads."""
 
     def __init__(self, whisper: Whisper) -> None:
-        self._whisper = whisper
-        self._prior = Prior(whisper)
+        self._recogniser = Recogniser(whisper)
 
     def hear(self, speech: Speech, expected: Expected[Any]) -> Judgement:
         """A right answer takes as long as a wrong one."""
@@ -47,10 +45,10 @@ class AnswerChecker:
             return lambda _: Judgement(unclear(Doubt.TOO_LONG))
         if speech.seconds > _LONGEST_AT_ONCE:
             return self._attend_in_halves(speech.samples)
-        transcriber, hypotheses = self._transcribe(speech.samples)
-        if not hypotheses:
+        recognition = self._recogniser.recognise(speech)
+        if not recognition.hypotheses:
             return lambda _: Judgement(unclear(Doubt.NO_SPEECH))
-        best = hypotheses[0]
+        best = recognition.hypotheses[0]
         if len(syllables.in_sound(speech.samples)) > syllables.in_text(best.text):
             # Whisper sometimes drops items from a list. Decoding each part recovers them.
             apart = " ".join(self._piece_by_piece(speech.samples, best.language))
@@ -58,17 +56,16 @@ class AnswerChecker:
                 return lambda _: Judgement(unclear(Doubt.HEDGE), apart, best.language)
 
         def judge(expected: Expected[Any]) -> Judgement:
-            check = Rescorer(expected, hypotheses, transcriber.fork(), self._prior, constant_time)
-            hypothesis, verdict = check.settle()
+            own = replace(recognition, transcriber=recognition.transcriber.fork())
+            hypothesis, verdict = Rescorer(expected, own, constant_time).settle()
             return Judgement(verdict, hypothesis.text, hypothesis.language)
 
         return judge
 
     def _attend_in_halves(self, samples: Samples) -> Callable[[Expected[Any]], Judgement]:
         """Speech too long for one window is judged on its transcript, with no rescoring."""
-        halves = [
-            best for half in syllables.halve(samples) for best in self._transcribe(half)[1][:1]
-        ]
+        heard = map(self._recogniser.as_recorded, syllables.halve(samples))
+        halves = [best for half in heard for best in half.hypotheses[:1]]
         if not halves:
             return lambda _: Judgement(unclear(Doubt.NO_SPEECH))
         text = " ".join(half.text for half in halves)
@@ -76,20 +73,9 @@ class AnswerChecker:
 
     def _piece_by_piece(self, samples: Samples, language: Language) -> Iterator[str]:
         for piece in syllables.split_at_pauses(samples):
-            _, hypotheses = self._transcribe(piece)
             clear = (
                 each
-                for each in hypotheses
+                for each in self._recogniser.as_recorded(piece).hypotheses
                 if each.language == language and each.score > MARGINS.clear
             )
             yield from (hypothesis.text for hypothesis in islice(clear, 1))
-
-    def _transcribe(self, samples: Samples) -> tuple[Transcriber, list[Hypothesis]]:
-        """Give no hypotheses where Whisper doubts that anyone spoke, and is only guessing."""
-        transcriber = Transcriber(self._whisper, self._whisper.encode(samples))
-        hypotheses = transcriber.hypotheses(len(samples) / RATE)
-        if hypotheses and transcriber.no_speech > MARGINS.perhaps_no_speech:
-            best = hypotheses[0]
-            if best.score - self._prior.of(best.text, best.language) < MARGINS.faint_evidence:
-                return transcriber, []
-        return transcriber, hypotheses

@@ -11,8 +11,9 @@ from dialogauth.domain.questions import Language
 
 
 class Prior:
-    def __init__(self, whisper: Whisper) -> None:
-        self._silence = Transcriber(whisper, whisper.encode(np.zeros(RATE // 5, np.float32)))
+    def __init__(self, whisper: Whisper, *, one_word: bool = False) -> None:
+        silence = whisper.encode(np.zeros(RATE // 5, np.float32))
+        self._silence = Transcriber(whisper, silence, one_word=one_word)
 
     def of(self, text: str, language: Language, budget: Budget | None = None) -> Nats:
         """The score of a text over silence: about -8 for "one", and -30 for a short sentence.

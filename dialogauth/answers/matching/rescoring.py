@@ -5,23 +5,24 @@ Only then is the enrolled answer scored against it, with the same work whether i
 Whisper's own hypotheses always compete, and stand for "none of these".
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from dialogauth.answers.asr.transcription import Budget, Hypothesis, Transcriber, total
+from dialogauth.answers.asr.transcription import Budget, Hypothesis, total
 from dialogauth.answers.expected import Expected
 from dialogauth.answers.margins import MARGINS, Nats
-from dialogauth.answers.matching.prior import Prior
+from dialogauth.answers.matching.recognition import Recognition, clarity
 from dialogauth.answers.matching.rewording import with_answer, with_options
 from dialogauth.answers.matching.similarity import (
     could_garble,
-    holds,
     disputed_part,
+    holds,
+    is_chinese_phrase,
     one_tone_off,
 )
-from dialogauth.answers.matching.syllables import UNIT, says_less
+from dialogauth.answers.matching.syllables import says_less
 from dialogauth.domain.evidence import MATCH, Doubt, Verdict, unclear
 from dialogauth.domain.questions import LANGUAGES, Kind, Language
 
@@ -29,21 +30,18 @@ from dialogauth.domain.questions import LANGUAGES, Kind, Language
 @dataclass(frozen=True)
 class Rescorer:
     expected: Expected[Any]
-    hypotheses: Sequence[Hypothesis]
-    """The best first."""
-    transcriber: Transcriber
-    prior: Prior
+    heard: Recognition
     constant_time: bool
 
     def settle(self) -> tuple[Hypothesis, Verdict]:
-        expected, parser, best = self.expected, self.expected.parser, self.hypotheses[0]
+        expected, parser, best = self.expected, self.expected.parser, self.heard.hypotheses[0]
         chosen, is_open = best, self._names_nothing(best)
         if is_open:
             chosen = self._second_look()
-        doubt = parser.doubt(chosen.text)
+        doubt = Doubt.TOO_NOISY if self._is_drowned(chosen) else parser.doubt(chosen.text)
         if is_open and parser.options(chosen.language):
             # Every listed answer has been scored; an unlisted one needs a confident hypothesis.
-            doubt = doubt or (Doubt.NO_ANSWER if chosen is best and not is_clear(best) else None)
+            doubt = doubt or (Doubt.NO_ANSWER if chosen is best and clarity(best) <= 0 else None)
             right = expected.matches(chosen.text) | expected.matches(best.text)
             return chosen, Verdict.of(right=right, doubt=doubt)
         if doubt and not expected.on_screen:
@@ -53,11 +51,22 @@ class Rescorer:
         rescued = self._rescue(chosen) if hopeful or self._is_padded else None
         if hopeful and rescued:
             return rescued, MATCH
+        if right and doubt is Doubt.TOO_NOISY:
+            return chosen, MATCH  # Only an answer on the screen gets here, so nothing leaks.
         return chosen, Verdict.of(right=right, doubt=doubt)
 
     @property
     def _is_padded(self) -> bool:
         return self.constant_time and not self.expected.on_screen
+
+    def _is_drowned(self, chosen: Hypothesis) -> bool:
+        """Whether the sound is poor, and the transcript too unsure to call the answer wrong."""
+        parser = self.expected.parser
+        # Rescoring can mend one garbled answer, but not what reads as a denial or a list.
+        mendable = parser.claims(chosen.text).plain and not parser.doubt(chosen.text)
+        # An answer on the screen is still rescored after a doubt, so asking again costs it nothing.
+        least = MARGINS.garbled if mendable and not self.expected.on_screen else MARGINS.unsure
+        return self.heard.poor_sound and clarity(chosen) < least
 
     def _names_nothing(self, hypothesis: Hypothesis) -> bool:
         parser = self.expected.parser
@@ -67,7 +76,7 @@ class Rescorer:
 
     def _second_look(self) -> Hypothesis:
         """Look for an answer among the other hypotheses, and in the question's vocabulary."""
-        parser, best = self.expected.parser, self.hypotheses[0]
+        parser, best = self.expected.parser, self.heard.hypotheses[0]
         floor = best.score - MARGINS.second_look[parser.kind]
         options = (
             (text, language)
@@ -75,7 +84,7 @@ class Rescorer:
             for forms in parser.options(language)
             for text in with_options(heard, forms)
         )
-        others = [*self.hypotheses, *self.transcriber.force(options, floor)]
+        others = [*self.heard.hypotheses, *self.heard.transcriber.force(options, floor)]
         claims = (
             hypothesis
             for hypothesis in sorted(others, key=lambda hypothesis: -hypothesis.score)
@@ -84,7 +93,7 @@ class Rescorer:
             and not says_less(hypothesis.text, best.text)
         )
         margins = {
-            chosen: _margin(chosen.score, self.prior.of(chosen.text, chosen.language), best)
+            chosen: _margin(chosen.score, self.heard.prior.of(chosen.text, chosen.language), best)
             for chosen in islice(claims, MARGINS.second_look_claims)
         }
         margins[best] = 0
@@ -105,17 +114,18 @@ class Rescorer:
 
         The sizes of its two decoder passes depend on the transcript alone.
         """
-        floor = chosen.score - MARGINS.leeway[self.expected.kind]
+        leeway, rise = self._allowance()
+        floor = chosen.score - leeway
         forms = {
             (text, language): form
             for language, heard in self._transcripts()
             for text, form in with_answer(heard, self.expected.spoken(language))
         }
-        length = self.transcriber.count_tokens(chosen)
+        length = self.heard.transcriber.count_tokens(chosen)
         budget = Budget(MARGINS.rescue_tokens + 2 * length, self._is_padded)
         tried = (
-            *self.transcriber.force(forms, floor - MARGINS.negligible, budget),
-            *self.hypotheses,
+            *self.heard.transcriber.force(forms, floor - MARGINS.negligible, budget),
+            *self.heard.hypotheses,
         )
         distinct = {
             (hypothesis.text, hypothesis.language): hypothesis for hypothesis in tried
@@ -132,10 +142,19 @@ class Rescorer:
         score = total(right)
         if score <= floor and not self._is_padded:
             return None
-        prior = self.prior.of(
+        prior = self.heard.prior.of(
             form, best.language, Budget(MARGINS.prior_tokens + length, self._is_padded)
         )
-        return best if score > floor and _margin(score, prior, chosen) > 0 else None
+        blurred = self.heard.transcriber.one_word and self.expected.kind is Kind.TEXT
+        if blurred and score - prior < MARGINS.word_evidence:
+            return None
+        return best if score > floor and _margin(score, prior, chosen, rise) > 0 else None
+
+    def _allowance(self) -> tuple[Nats, float]:
+        kind = self.expected.kind
+        if self.heard.poor_sound and kind is Kind.TEXT and is_chinese_phrase(self.expected.text):
+            return MARGINS.phrase_leeway, MARGINS.phrase_rise
+        return MARGINS.leeway[kind], MARGINS.rise
 
     def _is_right(self, hypothesis: Hypothesis) -> bool:
         if self.expected.kind is Kind.TEXT and one_tone_off(hypothesis.text, self.expected.text):
@@ -146,22 +165,17 @@ class Rescorer:
         """The best text in each language, which is empty where there is none."""
         for language in LANGUAGES:
             own = (
-                hypothesis.text for hypothesis in self.hypotheses if hypothesis.language == language
+                hypothesis.text
+                for hypothesis in self.heard.hypotheses
+                if hypothesis.language == language
             )
             yield language, next(own, "")
 
 
-def is_clear(hypothesis: Hypothesis) -> bool:
-    """Whether Whisper was sure of it, for its length."""
-    return hypothesis.score > MARGINS.clear + MARGINS.clear_per_word * (
-        len(UNIT.findall(hypothesis.text)) - 1
-    )
-
-
-def _margin(score: Nats, prior: Nats, rival: Hypothesis) -> Nats:
-    """How far a text's score is above the midpoint of its prior and its rival's score.
+def _margin(score: Nats, prior: Nats, rival: Hypothesis, rise: float = MARGINS.rise) -> Nats:
+    """How far a text's score is above a point part of the way from its prior to its rival's.
 
     Whisper favours common words, so a mumble scores well as "one", and a rare name scores badly
     however clearly it is said.
     """
-    return score - (prior + rival.score) / 2
+    return score - prior - rise * (rival.score - prior)

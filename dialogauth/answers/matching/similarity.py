@@ -35,6 +35,11 @@ def could_garble(heard: str, form: str) -> bool:
     )
 
 
+def is_chinese_phrase(text: str) -> bool:
+    units = UNIT.findall(text)
+    return len(units) >= _SHORTEST_PHRASE and all(map(has_chinese, units))
+
+
 def one_tone_off(heard: str, form: str) -> bool:
     """Whether a Chinese phrase differs in one tone at most, which Whisper hears poorly."""
     units = UNIT.findall(heard), UNIT.findall(form)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 from dialogauth.answers.bank import load_bank
 from dialogauth.audio.files import read_audio
 from dialogauth.audio.quality import Speech, assess
-from dialogauth.audio.utterance import RATE
+from dialogauth.audio.utterance import RATE, Utterance
 from dialogauth.domain.evidence import MATCH, MISMATCH, Doubt
 from dialogauth.service.home import Home
 from dialogauth.service.models.recogniser import load_checker
@@ -18,6 +19,8 @@ from tests.spliced import cantonese, in_a_row
 from tests.support import SAMPLES, dev_clips
 
 BANK = load_bank()
+SOURCE = 5 * RATE
+"""Each file of everyday noise joins recordings of this length."""
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +35,15 @@ def say(shared):
 
 def speech_of(clip):
     return assess(read_audio(clip["path"]))
+
+
+def at_a_desk(samples, shared, snr):
+    """In a room, through a thin microphone, with a tap running `snr` decibels down."""
+    room = read_audio(shared / "noise" / "seminar-room-response.wav").samples
+    sound = np.diff(np.convolve(samples, room[np.abs(room).argmax() :][: RATE // 2]))
+    noise = read_audio(shared / "noise" / "running-tap.opus").samples[: len(sound)]
+    sound += noise * sound.std() / noise.std() * 10 ** (-snr / 20)
+    return assess(Utterance(np.float32(0.5 * sound / np.abs(sound).max())))
 
 
 def first(**wanted):
@@ -113,17 +125,49 @@ def test_whether_an_answer_is_asked_again_does_not_depend_on_the_secret(checker,
         assert len({check(colour).verdict.doubt for colour in colours}) == 1
 
 
+def test_poor_sound_is_asked_again_whatever_the_secret(checker, shared):
+    doubts = []
+    for clip in dev_clips(set="digits")[::18]:
+        speech = at_a_desk(read_audio(clip["path"]).samples, shared, snr=3)
+        if isinstance(speech, Speech):
+            check = checker.attend(speech)
+            secrets = (BANK.expect("staff-id", text) for text in (clip["text"], "K4096"))
+            (doubt,) = {check(secret).verdict.doubt for secret in secrets}
+            doubts.append(doubt)
+    assert Doubt.TOO_NOISY in doubts
+
+
+def test_words_that_the_vad_misses_at_first_are_matched(checker, shared):
+    found = []
+    for clip in dev_clips(set="words")[:80]:
+        samples = read_audio(clip["path"]).samples
+        with patch("dialogauth.audio.quality.equalise", lambda sound: 0 * sound):
+            if isinstance(at_a_desk(samples, shared, snr=15), Speech):
+                continue
+        if isinstance(speech := at_a_desk(samples, shared, snr=15), Speech):
+            found.append(checker.hear(speech, BANK.expect("pet-name", clip["text"])).verdict)
+    assert found.count(MATCH) > found.count(MISMATCH)
+
+
+@pytest.mark.parametrize("snr", [20, 50])
 @pytest.mark.parametrize(
     ("question", "recording", "secrets"),
     [
-        ("pet-name", "owner-pet-name", ["Biscuit", "Bisket", "Zorblat the Third", "旺財", "no"]),
+        (
+            "pet-name",
+            "owner-pet-name",
+            ["Biscuit", "Bisket", "Zorblat the Third", "旺財", "小旺財", "no"],
+        ),
         ("staff-id", "owner-staff-id", ["58261", "58262", "K4"]),
         ("birthday", "owner-birthday", ["23 July", "24 July", "1 May 1990"]),
     ],
 )
-def test_the_network_does_the_same_work_whatever_the_secret(checker, question, recording, secrets):
-    speech, work, verdicts = assess(read_audio(SAMPLES / f"{recording}.opus")), set(), set()
-    network = checker._whisper._decoder
+def test_the_network_does_the_same_work_whatever_the_secret(
+    checker, question, recording, secrets, snr
+):
+    speech = replace(assess(read_audio(SAMPLES / f"{recording}.opus")), snr=snr)
+    work, verdicts = set(), set()
+    network = checker._recogniser._whisper._decoder
     for secret in secrets:
         with patch.object(network, "run", wraps=network.run) as run:
             verdicts.add(checker.hear(speech, BANK.expect(question, secret)).verdict)
@@ -140,6 +184,21 @@ def test_silence_and_noise_never_match_what_whisper_imagines(checker, shared):
         check = checker.attend(Speech(samples, level=-20, snr=20))
         for imagined in ("you", "Thank you", "Bye", "我哋"):
             assert check(BANK.expect("pet-name", imagined)).verdict.doubt
+
+
+def test_an_everyday_noise_is_never_a_wrong_answer(checker, shared):
+    answers = [BANK.expect("pet-name", "Mochi"), BANK.expect_challenge("35724")]
+    paths, judged = sorted((shared / "noise" / "everyday").glob("*.opus")), []
+    for path in paths:
+        sound = read_audio(path).samples
+        for place, source in enumerate(sound[: len(sound) // SOURCE * SOURCE].reshape(-1, SOURCE)):
+            # As the VAD passes it, and as if the VAD had taken all of it for speech.
+            for speech in (assess(Utterance(source)), Speech(source, level=-20, snr=20)):
+                if isinstance(speech, Speech):
+                    heard = map(checker.attend(speech), answers)
+                    judged += [(path.stem, place, j.text) for j in heard if not j.verdict.doubt]
+    assert paths
+    assert judged == []
 
 
 def test_a_challenge_needs_its_digits_and_nothing_else(checker):
