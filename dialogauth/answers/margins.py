@@ -65,7 +65,7 @@ class Margins(NamedTuple):
         Kind.CHOICE: 2.0,
         Kind.NUMBER: 2.0,
         Kind.DATE: 3.0,
-        Kind.DIGITS: 3.7,
+        Kind.DIGITS: 3.5,
         Kind.TEXT: 12.0,
     }
     """How far the enrolled answer may trail another candidate."""

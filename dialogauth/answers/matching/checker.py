@@ -64,8 +64,8 @@ class AnswerChecker:
 
     def _attend_in_halves(self, samples: Samples) -> Callable[[Expected[Any]], Judgement]:
         """Speech too long for one window is judged on its transcript, with no rescoring."""
-        heard = map(self._recogniser.as_recorded, syllables.halve(samples))
-        halves = [best for half in heard for best in half.hypotheses[:1]]
+        heard = map(self._recogniser.transcribe, syllables.halve(samples))
+        halves = [best for half in heard for best in half[:1]]
         if not halves:
             return lambda _: Judgement(unclear(Doubt.NO_SPEECH))
         text = " ".join(half.text for half in halves)
@@ -75,7 +75,7 @@ class AnswerChecker:
         for piece in syllables.split_at_pauses(samples):
             clear = (
                 each
-                for each in self._recogniser.as_recorded(piece).hypotheses
+                for each in self._recogniser.transcribe(piece)
                 if each.language == language and each.score > MARGINS.clear
             )
             yield from (hypothesis.text for hypothesis in islice(clear, 1))

@@ -24,6 +24,8 @@ class Recognition:
     prior: Prior
     """Under the same prompt as the hypotheses."""
     poor_sound: bool
+    set_aside: Nats
+    """The score of any English that gave way to Cantonese. It still stands for "none of these"."""
 
 
 class Recogniser:
@@ -32,30 +34,40 @@ class Recogniser:
         self._priors = {one_word: Prior(whisper, one_word=one_word) for one_word in (False, True)}
 
     def recognise(self, speech: Speech) -> Recognition:
-        if speech.snr >= MARGINS.good_snr:
-            return self.as_recorded(speech.samples)
-        samples = speech.samples if speech.with_faint_parts is None else speech.with_faint_parts
+        samples = speech.samples
+        if enhanced := speech.snr < MARGINS.good_snr:
+            samples = samples if speech.with_faint_parts is None else speech.with_faint_parts
         seconds = len(samples) / RATE
-        encoded = self._whisper.encode(_enhance(samples))
+        encoded = self._whisper.encode(_enhance(samples) if enhanced else samples)
         transcriber = Transcriber(self._whisper, encoded, one_word=seconds <= MARGINS.single_word)
         hypotheses = transcriber.hypotheses(seconds)
-        if _may_be_cantonese(hypotheses, transcriber):
-            hypotheses = transcriber.hypotheses(seconds, only="yue") or hypotheses
-        return self._screen(hypotheses, transcriber, poor_sound=speech.snr < MARGINS.poor_snr)
+        set_aside = -np.inf
+        if (
+            enhanced
+            and _may_be_cantonese(hypotheses, transcriber)
+            and (cantonese := transcriber.hypotheses(seconds, only="yue"))
+        ):
+            hypotheses, set_aside = cantonese, hypotheses[0].score
+        return Recognition(
+            self._screen(hypotheses, transcriber),
+            transcriber,
+            self._priors[transcriber.one_word],
+            poor_sound=speech.snr < MARGINS.poor_snr,
+            set_aside=set_aside,
+        )
 
-    def as_recorded(self, samples: Samples) -> Recognition:
+    def transcribe(self, samples: Samples) -> list[Hypothesis]:
+        """The hypotheses for part of a recording, as it is."""
         transcriber = Transcriber(self._whisper, self._whisper.encode(samples))
         return self._screen(transcriber.hypotheses(len(samples) / RATE), transcriber)
 
-    def _screen(
-        self, hypotheses: list[Hypothesis], transcriber: Transcriber, *, poor_sound: bool = False
-    ) -> Recognition:
+    def _screen(self, hypotheses: list[Hypothesis], transcriber: Transcriber) -> list[Hypothesis]:
         prior = self._priors[transcriber.one_word]
-        if hypotheses and (
-            _is_noise(hypotheses[0], transcriber) or _is_guess(hypotheses[0], transcriber, prior)
-        ):
-            hypotheses = []
-        return Recognition(hypotheses, transcriber, prior, poor_sound)
+        imagined = any(
+            _is_noise(best, transcriber) or _is_guess(best, transcriber, prior)
+            for best in hypotheses[:1]
+        )
+        return [] if imagined else hypotheses
 
 
 def clarity(hypothesis: Hypothesis) -> Nats:

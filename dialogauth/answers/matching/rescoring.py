@@ -115,7 +115,7 @@ class Rescorer:
         The sizes of its two decoder passes depend on the transcript alone.
         """
         leeway, rise = self._allowance()
-        floor = chosen.score - leeway
+        floor = max(chosen.score, self.heard.set_aside) - leeway
         forms = {
             (text, language): form
             for language, heard in self._transcripts()

@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
+from scipy.signal import fftconvolve
 
 from dialogauth.answers.bank import load_bank
 from dialogauth.audio.files import read_audio
@@ -40,7 +41,7 @@ def speech_of(clip):
 def at_a_desk(samples, shared, snr):
     """In a room, through a thin microphone, with a tap running `snr` decibels down."""
     room = read_audio(shared / "noise" / "seminar-room-response.wav").samples
-    sound = np.diff(np.convolve(samples, room[np.abs(room).argmax() :][: RATE // 2]))
+    sound = np.diff(fftconvolve(samples, room[np.abs(room).argmax() :][: RATE // 2]))
     noise = read_audio(shared / "noise" / "running-tap.opus").samples[: len(sound)]
     sound += noise * sound.std() / noise.std() * 10 ** (-snr / 20)
     return assess(Utterance(np.float32(0.5 * sound / np.abs(sound).max())))
