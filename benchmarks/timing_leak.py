@@ -26,7 +26,7 @@ CLIPS_OF_EACH_KIND, REPEATS = 12, 3
 def main(shared):
     chance, checker, groups = random.Random(2), load_checker(Home()), defaultdict(list)
     for clip, trials in read_trials(shared / "corpus/dev/manifest.tsv", load_bank()).items():
-        secrets = {t.truth: t.enrolled for t in trials if t.said.question != CHALLENGE}
+        secrets = {t.truth: t.enrolled for t in trials if t.spoken.question != CHALLENGE}
         groups[clip.language, secrets[Truth.RIGHT].kind].append((clip, secrets))
     print("| Answer | Right, ms | Wrong less right, ms: median (5th to 95th percentile) |")
     for (language, kind), group in sorted(groups.items()):

@@ -19,7 +19,6 @@ from dialogauth import Ask, Authenticator, Home, read_audio
 from dialogauth.audio.quality import assess
 from dialogauth.domain.evidence import MATCH
 from dialogauth.domain.profile import Profile
-from dialogauth.service.profiles import secret_of
 from tests.support import dev_clips
 
 CLIPS = 12
@@ -44,7 +43,7 @@ def ours(authenticator, engine_name, clip, question_id):
     engine, bank = authenticator.engine(engine_name), authenticator.home.bank
     utterance = read_audio(clip["path"])
     voiceprint = engine.enrol([assess(utterance)]).to_bytes()
-    secrets = {question_id: secret_of(bank, question_id, clip["text"])}
+    secrets = {question_id: bank.secret(question_id, clip["text"])}
     about = (engine.name, engine.fingerprint, voiceprint, 0, "script", datetime.now(UTC))
     examiner = authenticator.examiner(Profile("timed", (clip["language"],), secrets, *about))
 

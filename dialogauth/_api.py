@@ -19,7 +19,7 @@ from dialogauth.domain.errors import (
     Unavailable,
     UnknownUser,
 )
-from dialogauth.domain.evidence import Doubt, Outcome
+from dialogauth.domain.evidence import Doubt, Hindrance, Outcome
 from dialogauth.domain.questions import Ask, Challenge
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.enrolment import Enrolment
@@ -41,6 +41,7 @@ __all__ = [
     "Doubt",
     "Enrolment",
     "Finished",
+    "Hindrance",
     "Home",
     "Locked",
     "Login",

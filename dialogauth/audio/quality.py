@@ -22,6 +22,7 @@ _MAYBE_SPEECH = 0.2
 _EQUALISED_SPEECH, _TRACE_OF_SPEECH = 0.4, 0.1
 """A window is also speech if it passes the first once equalised, and the second as recorded."""
 _FEWEST_WINDOWS = 3
+_ECHO_WINDOWS = 3
 _MARGIN = 6
 """Windows kept on each side of speech: the VAD fires late on soft onsets."""
 
@@ -37,6 +38,9 @@ class Speech:
     """The SNR, estimated as the loud parts over the quiet parts."""
     with_faint_parts: Samples | None = field(default=None, repr=False)
     """The samples and any more speech that the VAD finds once they are equalised, for the ASR."""
+
+    clearance: Decibels = np.inf
+    """The loud parts over the mean of any pauses. Unlike `snr`, it sees ticks and typing."""
 
     @property
     def seconds(self) -> Seconds:
@@ -70,11 +74,14 @@ def assess(utterance: Utterance) -> Speech | Unusable:
         return Unusable(Doubt.CLIPPED)
     power = 10 * np.log10(np.mean(windows**2, axis=1) + 1e-10)
     loud, quiet = np.percentile(power[kept], 90), np.percentile(power, 5)
+    pauses = windows[~_widen(faint | (probabilities > _SURELY_SPEECH), _ECHO_WINDOWS)]
+    noise = 10 * np.log10(np.mean(pauses**2) + 1e-10) if len(pauses) > _MARGIN else -np.inf
     return Speech(
         windows[kept].ravel(),
         level=float(loud - 20 * np.log10(gain)),
         snr=float(loud - quiet),
         with_faint_parts=windows[kept | _widen(faint)].ravel(),
+        clearance=float(loud - noise),
     )
 
 
@@ -100,6 +107,5 @@ def _faint_speech(sound: Samples, probabilities: NDArray[np.float32]) -> NDArray
     return (again > _EQUALISED_SPEECH) & (probabilities > _TRACE_OF_SPEECH)
 
 
-def _widen(speaking: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    near = np.convolve(speaking, np.ones(2 * _MARGIN + 1))
-    return near[_MARGIN:-_MARGIN] > 0
+def _widen(speaking: NDArray[np.bool_], margin: int = _MARGIN) -> NDArray[np.bool_]:
+    return np.convolve(speaking, np.ones(2 * margin + 1))[margin:-margin] > 0

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from dialogauth.audio.endpoint import STEP
 from dialogauth.audio.reduction import liveliest_channel
-from dialogauth.audio.utterance import Samples, _as_frames, _bit_depth, _blocks, require_rate
+from dialogauth.audio.utterance import Samples, as_frames, bit_depth, in_blocks, require_rate
 from dialogauth.domain.errors import BadInput
 
 _NARROWEST = 16
@@ -40,14 +40,14 @@ class Stream:
                 f"The stream changed from {self.channels} channel(s) at {self.rate:g} Hz to "
                 f"{sound.shape[1]} at {rate:g} Hz. Keep one form until the answer has been taken."
             )
-        liveliest_channel(_blocks(sound))  # Refuses samples that are not finite.
+        liveliest_channel(in_blocks(sound))  # Refuses samples that are not finite.
         self.rate, self.channels, self._channels_first = rate, sound.shape[1], channels_first
         scale = 1.0
         if sound.dtype.kind == "i" and sound.itemsize > 2:
-            scale = 2.0 ** (_bit_depth(sound) - _NARROWEST)
+            scale = 2.0 ** (bit_depth(sound) - _NARROWEST)
         self.full_scale = max(scale, self.full_scale)
         size = round(STEP * rate)
-        for block in _blocks(sound):
+        for block in in_blocks(sound):
             unread = block[:0] if self._unread is None else self._unread
             frames = np.concatenate([unread, block * np.float32(scale)])
             whole = len(frames) - len(frames) % size
@@ -56,7 +56,7 @@ class Stream:
 
     def _as_frames(self, samples: ArrayLike) -> tuple[NDArray[Any], bool]:
         """A block of a few frames could lie either way, so it is read as the stream has been."""
-        sound = _as_frames(samples)
+        sound = as_frames(samples)
         if np.ndim(samples) == 1:
             return sound, False
         given = np.asarray(samples)

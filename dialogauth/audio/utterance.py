@@ -43,11 +43,11 @@ class Utterance:
 
         Lists and wide integers are read as the narrowest PCM, from 16 bits up, that holds them.
         """
-        sound, rate = _as_frames(samples), require_rate(rate)
+        sound, rate = as_frames(samples), require_rate(rate)
         require_length(len(sound) / rate)
         if not sound.size:
             return cls(np.zeros(0, np.float32))
-        return cls(*extract(_blocks(sound), liveliest_channel(_blocks(sound)), rate, RATE))
+        return cls(*extract(in_blocks(sound), liveliest_channel(in_blocks(sound)), rate, RATE))
 
 
 def require_rate(rate: float) -> float:
@@ -69,7 +69,7 @@ def require_length(seconds: Seconds) -> None:
         )
 
 
-def _as_frames(samples: ArrayLike) -> NDArray[Any]:
+def as_frames(samples: ArrayLike) -> NDArray[Any]:
     """Give an array shaped (frames, channels)."""
     raw = samples.format == "B" if isinstance(samples, memoryview) else False
     if raw or isinstance(samples, bytes | bytearray):
@@ -92,14 +92,14 @@ def _as_frames(samples: ArrayLike) -> NDArray[Any]:
     return sound
 
 
-def _blocks(sound: NDArray[Any]) -> Iterator[Samples]:
+def in_blocks(sound: NDArray[Any]) -> Iterator[Samples]:
     kind, step = sound.dtype.kind, BLOCK_SIZE // sound.shape[1]
-    full_scale = np.float32(1 if kind == "f" else 2.0 ** (_bit_depth(sound) - 1))
+    full_scale = np.float32(1 if kind == "f" else 2.0 ** (bit_depth(sound) - 1))
     for start in range(0, len(sound), step):
         yield sound[start : start + step].astype(np.float32) / full_scale - np.float32(kind == "u")
 
 
-def _bit_depth(pcm: NDArray[Any]) -> int:
+def bit_depth(pcm: NDArray[Any]) -> int:
     if pcm.itemsize <= 2:
         return 8 * pcm.itemsize
     # Less one, since rounding a full-scale sample overshoots by that.

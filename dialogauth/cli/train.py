@@ -70,15 +70,17 @@ def _manifests(path: Path) -> list[Path]:
 
 
 def _refit(home: "Home", clips: "list[Clip]", adopt: bool, as_json: bool) -> None:
-    from dialogauth.evaluation.training.refit import before_and_after, save_fit
+    from dialogauth.evaluation.training.calibration import CalibrationTrials
+    from dialogauth.evaluation.training.refit import adopt as adopt_fit
+    from dialogauth.evaluation.training.refit import before_and_after
     from dialogauth.evaluation.trials import PreparedCorpus
     from dialogauth.service.engines import open_engine
 
     engine = open_engine(home)
-    corpus = PreparedCorpus.prepare(clips, engine)
-    reports = before_and_after(corpus, home)
+    trials = CalibrationTrials.of(PreparedCorpus.prepare(clips, engine))
+    reports = before_and_after(trials, home)
     if adopt:
-        save_fit(corpus, home.bank, home.calibration_file, home.weights_file)
+        adopt_fit(trials, home)
     if as_json:
         figures = {name: report.as_json() for name, report in reports.items()}
         print_json({"engine": engine.name, **figures, "adopted": adopt})

@@ -15,13 +15,13 @@ class VoicePool(Generic[Answer]):
 
     def __init__(self, score: Score[Answer], score_challenges: Score[Answer] | None = None) -> None:
         self._score, self._score_challenges = score, score_challenges or score
-        self._answers: list[Answer] = []
+        self.answers: list[Answer] = []
         self._challenges: list[Answer] = []
 
     def add(self, answer: Answer, prompt: Prompt, verdict: Verdict) -> VoiceEvidence:
-        self._answers.append(answer)
+        self.answers.append(answer)
         # A wrong challenge is left out: the owner's voice on other digits is what a replayer has.
         if isinstance(prompt, Challenge) and verdict == MATCH:
             self._challenges.append(answer)
         challenges = self._score_challenges(self._challenges) if self._challenges else 0.0
-        return VoiceEvidence(self._score(self._answers), challenges)
+        return VoiceEvidence(self._score(self.answers), challenges)

@@ -16,6 +16,14 @@ class Content(StrEnum):
     UNCLEAR = "unclear"
 
 
+class Hindrance(StrEnum):
+    """What in a login's sound makes the voice hard to judge. It goes by the acoustics alone."""
+
+    NOISE = "noise"
+    NEW_MICROPHONE = "new-microphone"
+    """Or a new room."""
+
+
 class Doubt(StrEnum):
     """Why an answer is asked again. None of these may depend on the secret."""
 

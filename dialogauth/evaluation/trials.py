@@ -233,9 +233,10 @@ class PreparedCorpus:
         clips: Sequence[Clip],
         engine: Engine,
         read_speech: SpeechReader = read_speech,
+        voiceprints: Mapping[str, Voiceprint] | None = None,
     ) -> Self:
         require_trials(clips)
-        voiceprints = enrol_speakers(clips, engine, read_speech)
+        voiceprints = voiceprints or enrol_speakers(clips, engine, read_speech)
         return cls(clips, engine, voiceprints, observe_tests(clips, engine, read_speech))
 
     def score(self, run: Run) -> Floats:

@@ -27,7 +27,7 @@ class Authenticator:
 
     def __init__(self, home: Home | None = None) -> None:
         self.home = home or Home()
-        self._loading = Lock()
+        self._loading, self._upgrading = Lock(), Lock()
         self._engines: dict[EngineName, Engine] = {}
         self._checker: AnswerChecker | None = None
 
@@ -86,10 +86,16 @@ class Authenticator:
         order = self.home.settings.order
         return LoginDialog(rated, policy, order, repertoire=repertoire, random=random)
 
-    def examiner(self, profile: Profile, *, fetch: bool = False) -> Examiner:
+    def examiner(self, profile: Profile, *, replaying: bool = False) -> Examiner:
+        """A replay may fetch the recogniser, and stores nothing."""
         engine, bank = self.engine(profile.engine), self.home.bank
+        if profile.fingerprint != engine.fingerprint:
+            from dialogauth.service.profiles import upgraded
+
+            with self._upgrading:
+                profile = upgraded(self.home, profile, engine, keep=not replaying)
         expected = expected_answers(profile.secrets, bank, load_policy(self.home, profile.engine))
-        return Examiner(profile, expected, bank, engine, self.checker(fetch=fetch))
+        return Examiner(profile, expected, bank, engine, self.checker(fetch=replaying))
 
     def engine(self, name: EngineName) -> "Engine":
         with self._loading:

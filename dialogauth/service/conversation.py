@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from dialogauth.dialog.login import LoginDialog
 from dialogauth.dialog.pooling import VoicePool
 from dialogauth.domain.errors import BadInput
-from dialogauth.domain.evidence import MATCH, Doubt, Evidence, Outcome, Verdict, unclear
+from dialogauth.domain.evidence import MATCH, Doubt, Evidence, Hindrance, Outcome, Verdict, unclear
 from dialogauth.domain.questions import Challenge, Prompt
 from dialogauth.service.examiner import Analysis, Examiner
 from dialogauth.service.listening import Expectation, Listener, pace_of
@@ -73,6 +73,13 @@ class Conversation:
     @property
     def outcome(self) -> Outcome | None:
         return self._dialog.outcome
+
+    @property
+    def hindrance(self) -> Hindrance | None:
+        """After a rejection, what was wrong with the sound, whether or not that was the cause."""
+        if self.outcome is Outcome.REJECT and self._pool.answers:
+            return self._examiner().hindrance(self._pool.answers)
+        return None
 
     def hear(self, utterance: "Utterance") -> Hearing:
         """Do the slow work on an answer. This changes nothing, so the result may be dropped."""

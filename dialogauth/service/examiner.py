@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from dialogauth.answers.bank import Bank
 from dialogauth.answers.expected import Expected
-from dialogauth.domain.errors import Unavailable
-from dialogauth.domain.evidence import Verdict, unclear
+from dialogauth.domain.evidence import Hindrance, Verdict, unclear
 from dialogauth.domain.profile import Profile
 from dialogauth.domain.questions import Ask, Prompt
 
@@ -43,11 +42,6 @@ class Examiner:
         from dialogauth.answers.parsing.phonetics import jyutping
         from dialogauth.voice.engine import Voiceprint
 
-        if engine.fingerprint != profile.fingerprint:
-            raise Unavailable(
-                f"The voiceprint of {profile.user!r} was made with another model. "
-                "Run `dialogauth users rebuild`."
-            )
         self._expected, self._bank, self._engine, self._checker = expected, bank, engine, checker
         self._pools = ThreadpoolController()
         self._voiceprint = Voiceprint.from_bytes(profile.voiceprint)
@@ -74,3 +68,9 @@ class Examiner:
     def llr(self, answers: "Sequence[Observation]") -> float:
         with self._pools.limit(limits=1):
             return float(self._engine.score([self._voiceprint], answers)[0])
+
+    def hindrance(self, answers: "Sequence[Observation]") -> Hindrance | None:
+        from dialogauth.voice.acoustics import hindrance
+        from dialogauth.voice.engine import Observation
+
+        return hindrance(self._voiceprint.vectors, Observation.pool(answers).vectors)

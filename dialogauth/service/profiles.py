@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace as changed
 from datetime import datetime
+from functools import partial
 from threading import Lock
 from typing import Literal, NamedTuple, Protocol
 
@@ -169,21 +170,31 @@ class Rebuilt(NamedTuple):
 
 def rebuild(home: Home, user: str) -> Rebuilt:
     """Make the voiceprint again from the kept recordings, with the best engine at hand."""
-
-    def rebuilt(present: Profile, kept: list[Recording]) -> Profile:
-        engine = open_engine(home)
-        return changed(
-            present,
-            secrets={**present.secrets, **_readable(home.bank, present.secrets)},
-            engine=engine.name,
-            fingerprint=engine.fingerprint,
-            voiceprint=engine.enrol(speech_in(kept)).to_bytes(),
-        )
-
-    profile = home.store.revise(home.store.reservation(user), rebuilt)
+    reservation = home.store.reservation(user)
+    profile = home.store.revise(reservation, lambda *kept: _remade(home, open_engine(home), *kept))
     readable = _readable(home.bank, profile.secrets)
     unreadable = [id for id in profile.secrets if id in home.bank.questions and id not in readable]
     return Rebuilt(profile, unreadable, _hard_enough(home, profile.engine, readable))
+
+
+def upgraded(home: Home, profile: Profile, engine: Engine, *, keep: bool) -> Profile:
+    """Make again a voiceprint that other models made, so that an upgrade needs no step."""
+    store, user = home.store, profile.user
+    if (present := store.profile(user)).fingerprint == engine.fingerprint:
+        return present  # Someone else has just done it.
+    if keep and present.engine == engine.name:
+        return store.revise(store.reservation(user), partial(_remade, home, engine))
+    return _remade(home, engine, profile, store.recordings(user))
+
+
+def _remade(home: Home, engine: Engine, profile: Profile, kept: list[Recording]) -> Profile:
+    return changed(
+        profile,
+        secrets={**profile.secrets, **_readable(home.bank, profile.secrets)},
+        engine=engine.name,
+        fingerprint=engine.fingerprint,
+        voiceprint=engine.enrol(speech_in(kept)).to_bytes(),
+    )
 
 
 def _readable(bank: Bank, secrets: Mapping[str, Secret]) -> dict[str, Secret]:

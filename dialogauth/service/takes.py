@@ -9,6 +9,8 @@ from dialogauth.domain.evidence import Seconds
 
 _QUIET: Decibels = -48
 _NOISY: Decibels = 14
+_SPOILING: Decibels = 24
+"""Noise that is 15 dB below the mean of speech is about 21 dB below its loud parts."""
 
 
 @dataclass(frozen=True)
@@ -33,5 +35,9 @@ def look_over(utterance: Utterance) -> Take:
     speech = assess(utterance)
     if isinstance(speech, Unusable):
         return Take(utterance, None, (Advice(speech.reason),))
-    faults = {Advice.QUIET: speech.level < _QUIET, Advice.NOISY: speech.snr < _NOISY}
+    faults = {Advice.QUIET: speech.level < _QUIET, Advice.NOISY: is_noisy(speech)}
     return Take(utterance, speech, tuple(advice for advice, found in faults.items() if found))
+
+
+def is_noisy(speech: Speech) -> bool:
+    return speech.snr < _NOISY or speech.clearance < _SPOILING

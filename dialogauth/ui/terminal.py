@@ -37,7 +37,7 @@ def log_in(
     with guarded(messages), Microphone(settings.microphone, launch) as microphone:
         # The device opens while these load.
         from dialogauth.service.authenticator import Authenticator
-        from dialogauth.ui.flows.login import converse, verdict_page
+        from dialogauth.ui.flows.login import converse
         from dialogauth.ui.flows.speaking import Booth
 
         authenticator = Authenticator(home)
@@ -46,8 +46,8 @@ def log_in(
 
         def flow(front: Front) -> bool:
             booth = Booth(front, microphone, settings.push_to_talk)
-            accepted = converse(booth, authenticator, user, via)
-            front.conclude(verdict_page(messages, user, accepted, spoken=True))
+            accepted, verdict = converse(booth, authenticator, user, via)
+            front.conclude(verdict)
             return accepted
 
         return run(flow, messages, plain) is True
@@ -67,7 +67,7 @@ def recover(
 
         def flow(front: Front) -> bool:
             accepted = redeem_code(front, authenticator, user, via, reason)
-            front.conclude(verdict_page(messages, user, accepted, spoken=False))
+            front.conclude(verdict_page(messages, user, accepted))
             return accepted
 
         return run(flow, messages, plain) is True

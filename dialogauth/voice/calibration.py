@@ -1,123 +1,127 @@
-"""From an engine's scores to a log-likelihood ratio."""
+"""From an engine's scores to a log-likelihood ratio, in the light of the recordings' condition.
+
+A channel that enrolment and login share raises everyone's scores, and a change of channel lowers
+them. So each score's weight, and the offset, are linear in cues that tell of the condition.
+"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Annotated, Any, Self
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
 
-import msgspec
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from dialogauth.domain.errors import Unavailable
-from dialogauth.domain.files import write_privately
-from dialogauth.domain.profile import EngineName
-from dialogauth.voice.acoustics import DEGRADATIONS
-from dialogauth.voice.scorer import Column
+Column = NDArray[np.float64]
+"""One number for each trial."""
+Columns = Mapping[str, Column]
 
-REMEDY = "Delete it and the weights beside it; `dialogauth train` can refit them."
+SHARED = "quiet texture"
+"""The cue that best tells whether two recordings share a channel, from -1 to 1."""
+SHORT = "short answers"
+NARROW = "narrow band"
+"""The cue that tells whether either lacks the treble, from 0 to 1."""
 
-_NotNegative = Annotated[float, msgspec.Meta(ge=0)]
-_PerDegradation = Annotated[
-    tuple[_NotNegative, ...],
-    msgspec.Meta(min_length=len(DEGRADATIONS), max_length=len(DEGRADATIONS)),
-]
-_SHORTEST = 0.5
-"""Seconds. The duration term would grow without limit below this."""
 _UNDECIDED = 0.2
 """Uninformative LLRs stay below this, yet keep their order."""
+_AGAINST = 0.5
+"""The safety margin lowers every LLR. That must not end an owner's login at its first answer."""
+_TOLERANCE = 0.3
+"""How far the cues may stray from all that training met, in standard deviations, for free."""
 
 
 @dataclass(frozen=True, eq=False)
 class Comparisons:
-    """A calibration's inputs for some trials."""
+    """A calibration's inputs for some trials, by name."""
 
-    scores: Mapping[str, Column]
-    """By scorer, as is `reliability`."""
-    reliability: Mapping[str, Column]
-    """How much of its full size a score can reach with this much speech, from 0 to 1."""
-    seconds: Column
-    """Seconds of speech in the answers."""
-    shared: NDArray[np.float64]
-    """How far each of `DEGRADATIONS` affects both the enrolment and the answers."""
+    scores: Columns
+    """Higher is more alike."""
+    cues: Columns
+
+    @classmethod
+    def of(cls, scores: Mapping[str, ArrayLike], cues: Mapping[str, ArrayLike]) -> Self:
+        """A cue that is one number holds for every trial."""
+        columns = {name: np.asarray(score, np.float64) for name, score in scores.items()}
+        zeros = np.zeros_like(next(iter(columns.values())))
+        return cls(columns, {name: zeros + np.asarray(cue) for name, cue in cues.items()})
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
-        names = parts[0].scores
-        return cls(
-            {name: np.concatenate([part.scores[name] for part in parts]) for name in names},
-            {name: np.concatenate([part.reliability[name] for part in parts]) for name in names},
-            np.concatenate([part.seconds for part in parts]),
-            np.concatenate([part.shared for part in parts]),
-        )
+        return cls(_joined([part.scores for part in parts]), _joined([part.cues for part in parts]))
 
     def where(self, wanted: NDArray[np.bool_]) -> Self:
         return type(self)(
-            {name: column[wanted] for name, column in self.scores.items()},
-            {name: column[wanted] for name, column in self.reliability.items()},
-            self.seconds[wanted],
-            self.shared[wanted],
+            *({k: v[wanted] for k, v in it.items()} for it in (self.scores, self.cues))
         )
 
 
-class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """One scorer's part in the fusion."""
-
-    weight: _NotNegative
-    allowances: _PerDegradation
-    """What each shared degradation adds to an impostor's score."""
+def _joined(parts: Sequence[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Adjustment(NamedTuple):
+    """All that a few people's recordings can support: a scale and a shift of the LLR."""
+
+    scale: float = 1.0
+    shift: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
     """Rises with each score, without limit: the dialog caps what the trials cannot support."""
 
     fingerprint: str
     """Names the models whose scores these numbers fit."""
-    terms: dict[str, Term]
-    """By scorer."""
-    offset: float = 0.0
-    short_slope: float = 0.0
-    short_offset: float = 0.0
+    scores: tuple[str, ...]
+    cues: tuple[str, ...]
+    ranges: NDArray[np.float64]
+    """Rows of each cue's least and greatest value in training."""
+    moments: NDArray[np.float64]
+    """Rows of each cue's mean and standard deviation, overall and where the channel is shared."""
+    coefficients: NDArray[np.float64]
+    """A row for each of `inputs`' terms; a column for each score's log weight, then the offset."""
+    ceiling: NDArray[np.float64]
+    """If any: the coefficients of `plain_terms` in clean conditions, which no cue may exceed."""
+    adjustment: Adjustment = field(default_factory=Adjustment)
 
     def llrs(self, trials: Comparisons) -> Column:
-        fused = allowed = np.zeros(len(trials.seconds))
-        for name, term in self.terms.items():
-            allowance = trials.reliability[name] * (trials.shared @ term.allowances)
-            fused, allowed = (
-                fused + term.weight * trials.scores[name],
-                allowed + term.weight * allowance,
-            )
-        shortness = np.maximum(trials.seconds, _SHORTEST) ** -0.5
-        scale = np.exp(self.short_slope * shortness)
-        plain = fused * scale + self.offset + self.short_offset * shortness
-        # A shared channel can cancel a high score, but is no evidence against the speaker.
-        floor = np.minimum(plain, _UNDECIDED * plain / (np.abs(plain) + 10))
-        return np.asarray(np.maximum(plain - allowed * scale, floor))
+        scores, terms, novelty = self.inputs(trials)
+        llrs = fused(scores, terms @ self.coefficients)
+        if self.ceiling.size:
+            plain = plain_terms(trials) @ self.ceiling
+            # A shared channel can cancel a high score, but is no evidence against the speaker.
+            llrs = np.minimum(plain, np.maximum(llrs, _UNDECIDED * np.tanh(plain / 10)))
+        llrs = self.adjustment.scale * llrs + self.adjustment.shift
+        llrs = np.maximum(llrs, _AGAINST * llrs)
+        # In a condition that training never met, a high score is worth less. NaN stays NaN.
+        return np.asarray(np.minimum(llrs, llrs / (1 + np.maximum(novelty - _TOLERANCE, 0))))
 
-
-def read_calibrations(path: Path | None) -> dict[EngineName, Calibration]:
-    if not path or not path.exists():
-        return {}
-    try:
-        saved = msgspec.json.decode(path.read_bytes(), type=dict[EngineName, dict[str, Any]])
-        return {
-            name: msgspec.convert(_by_scorer(name, fields), Calibration)
-            for name, fields in saved.items()
-        }
-    except (msgspec.DecodeError, KeyError, TypeError) as error:
-        raise Unavailable(f"{path} is damaged: {error}. {REMEDY}") from None
-
-
-def _by_scorer(engine: EngineName, fields: dict[str, Any]) -> dict[str, Any]:
-    """Release 0.1.0 listed the weights and allowances by position."""
-    if "terms" not in fields:
-        columns = zip(
-            engine.split("+"), fields.pop("weights"), fields.pop("allowances"), strict=False
+    def inputs(self, trials: Comparisons) -> tuple[NDArray[np.float64], ...]:
+        """The scores, the terms of the linear model, and how far the cues are out of range."""
+        cues = np.column_stack([trials.cues[name] for name in self.cues])
+        known = np.clip(cues, *self.ranges)
+        mean, spread, shared_mean, shared_spread = self.moments
+        # Most cues mean one thing in a shared channel, and another outside it.
+        if_shared = sharing(trials)[:, None] * (known - shared_mean) / shared_spread
+        return (
+            np.column_stack([trials.scores[name] for name in self.scores]),
+            np.column_stack([(known - mean) / spread, if_shared, np.ones(len(cues))]),
+            np.linalg.norm((cues - known) / spread, axis=1),
         )
-        fields["terms"] = {name: {"weight": w, "allowances": a} for name, w, a in columns}
-    return fields
 
 
-def save_calibration(path: Path, engine: EngineName, calibration: Calibration) -> None:
-    encoded = msgspec.json.encode(read_calibrations(path) | {engine: calibration})
-    write_privately(path, msgspec.json.format(encoded) + b"\n")
+UNTRAINED = Calibration("", (), (), np.empty(0), np.empty(0), np.empty(0), np.empty(0))
+"""For an engine that is to make the trials of its own calibration. It scores nothing."""
+
+
+def plain_terms(trials: Comparisons) -> NDArray[np.float64]:
+    score, shortness = np.mean([*trials.scores.values()], axis=0), trials.cues[SHORT]
+    return np.column_stack([score, np.minimum(shortness, 1), np.ones(len(score))])
+
+
+def sharing(trials: Comparisons) -> Column:
+    return np.maximum(trials.cues[SHARED], 0) ** 2
+
+
+def fused(scores: NDArray[np.float64], fusion: NDArray[np.float64]) -> Column:
+    """Each row of `fusion` holds the scores' log weights, then the offset."""
+    return np.asarray(np.vecdot(np.exp(fusion[:, :-1]), scores) + fusion[:, -1])

@@ -1,25 +1,27 @@
 """The two engines that log people in."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
-
-import numpy as np
 
 from dialogauth.audio.quality import Speech
 from dialogauth.domain.errors import BadInput, Unavailable
 from dialogauth.domain.profile import SPEAKER_MODEL_FILE, EngineName
 from dialogauth.voice import acoustics, trained
-from dialogauth.voice.calibration import REMEDY, Calibration, Comparisons, read_calibrations
+from dialogauth.voice.adopted import read_adjustment
+from dialogauth.voice.calibration import SHORT, Calibration, Column, Comparisons
 from dialogauth.voice.embedding import Embedder
 from dialogauth.voice.gmm_scorer import GmmScorer
 from dialogauth.voice.neural_scorer import NeuralScorer
-from dialogauth.voice.scorer import Column, Scorer, Segment
+from dialogauth.voice.scorer import Scorer, Segment
 from dialogauth.voice.trained import Background, EmbeddingSpace
-from dialogauth.voice.voiceprint import Observation, Vectors, Voiceprint
+from dialogauth.voice.voiceprint import Observation, Vectors, Voiceprint, average, stacked
 
 __all__ = ["Engine", "Observation", "Voiceprint", "available_engine", "load_engine"]
+
+_SHORTEST = 0.5
+"""Seconds. The duration cues would grow without limit below this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,31 +44,31 @@ class Engine:
         if not speeches:
             raise BadInput("A voiceprint needs some speech. Record some.")
         segments = list(map(_segment, speeches))
-        vectors = _merged(scorer.enrol(segments) for scorer in self.scorers.values())
         seconds = [speech.seconds for speech in speeches]
-        each = [acoustics.measure(spectra, speech.level) for speech, spectra in segments]
-        measures = np.average(each, axis=0, weights=seconds)
-        return Voiceprint(vectors, measures, sum(seconds))
+        measures = average([acoustics.measure(spectra) for _, spectra in segments], seconds)
+        parts = (scorer.enrol(segments) for scorer in self.scorers.values())
+        return Voiceprint(_merged([measures, *parts]), sum(seconds))
 
     def observe(self, speech: Speech) -> Observation:
         segment = _segment(speech)
-        vectors = _merged(scorer.observe(segment) for scorer in self.scorers.values())
-        measures = acoustics.measure(segment.spectra, speech.level)
-        return Observation(vectors, measures, speech.seconds)
+        parts = (scorer.observe(segment) for scorer in self.scorers.values())
+        return Observation(_merged([acoustics.measure(segment.spectra), *parts]), speech.seconds)
 
     def compare(
         self, voiceprints: Sequence[Voiceprint], answers: Sequence[Observation]
     ) -> Comparisons:
         """Give what a calibration needs to know of each voiceprint, with the answers pooled."""
-        pooled, scorers = Observation.pool(answers), self.scorers.items()
-        answered = np.full(len(voiceprints), pooled.seconds)
-        enrolled = np.array([each.seconds for each in voiceprints])
-        degraded = acoustics.degradations(np.array([each.acoustics for each in voiceprints]))
-        return Comparisons(
-            {name: scorer.score(voiceprints, pooled) for name, scorer in scorers},
-            {name: _reliability(scorer, answered, enrolled) for name, scorer in scorers},
-            answered,
-            np.minimum(degraded, acoustics.degradations(pooled.acoustics)),
+        pooled = Observation.pool(answers)
+        sides = stacked([each.vectors for each in voiceprints]), pooled.vectors
+        parts = [scorer.compare(*sides) for scorer in self.scorers.values()]
+        durations = {
+            SHORT: max(pooled.seconds, _SHORTEST) ** -0.5,
+            "short enrolment": [max(each.seconds, _SHORTEST) ** -0.5 for each in voiceprints],
+        }
+        # The last scorer is the best, and the others' cues would only unsettle it.
+        return Comparisons.of(
+            {name: score for part in parts for name, score in part.scores.items()},
+            {**durations, **acoustics.cues(*sides), **parts[-1].cues},
         )
 
     def score(self, voiceprints: Sequence[Voiceprint], answers: Sequence[Observation]) -> Column:
@@ -79,11 +81,6 @@ def _merged(parts: Iterable[Vectors]) -> Vectors:
 
 def _segment(speech: Speech) -> Segment:
     return Segment(speech, acoustics.audible_spectra(speech))
-
-
-def _reliability(scorer: Scorer, answered: Column, enrolled: Column) -> Column:
-    half = scorer.half_reliable
-    return np.sqrt(answered / (answered + half) * (enrolled / (enrolled + half)))
 
 
 def _load_gmm(models: Path) -> Scorer:
@@ -106,12 +103,13 @@ def available_engine(models: Path) -> EngineName:
     return "gmm+neural" if (models / SPEAKER_MODEL_FILE).exists() else "gmm"
 
 
-def load_engine(name: EngineName, models: Path, calibration: Path | None = None) -> Engine:
-    """Load the shipped models, with the calibration that an administrator adopted, if any."""
+def load_engine(name: EngineName, models: Path, adopted: Path | None = None) -> Engine:
+    """Load the shipped models, with the adjustment that an administrator adopted, if any."""
     scorers = {scorer: _LOADERS[scorer](models) for scorer in name.split("+")}
-    shipped = read_calibrations(trained.SHIPPED / trained.CALIBRATION_FILE)
-    engine = Engine(scorers, (shipped | read_calibrations(calibration))[name])
-    fitted = engine.calibration
-    if fitted.fingerprint != engine.fingerprint or fitted.terms.keys() != scorers.keys():
-        raise Unavailable(f"{calibration} was fitted to other voice models. {REMEDY}")
+    data = (trained.SHIPPED / trained.CALIBRATION_FILE).read_bytes()
+    shipped = trained.calibration_from_bytes(data, name)
+    adjustment = read_adjustment(adopted, name, shipped.fingerprint)
+    engine = Engine(scorers, replace(shipped, adjustment=adjustment))
+    if shipped.fingerprint != engine.fingerprint:
+        raise Unavailable("The voice models do not fit their calibration. Reinstall dialogauth.")
     return engine

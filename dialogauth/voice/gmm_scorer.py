@@ -1,64 +1,88 @@
-"""The GMM-UBM scorer: supervectors of two bands, with NAP and adaptive T-norm."""
+"""The GMM-UBM scorer: three supervectors, each with NAP and adaptive T-norm."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from dialogauth.domain.evidence import Seconds
-from dialogauth.voice import acoustics
-from dialogauth.voice.scorer import Column, Segment
-from dialogauth.voice.supervector import total
+from dialogauth.voice.calibration import Comparisons
+from dialogauth.voice.features import Frames
+from dialogauth.voice.gmm import Floats
+from dialogauth.voice.normalisation import ViewModel, nearest
+from dialogauth.voice.scorer import Segment
+from dialogauth.voice.supervector import Statistics, total
 from dialogauth.voice.trained import Background
-from dialogauth.voice.voiceprint import Observation, Vectors, Voiceprint
+from dialogauth.voice.voiceprint import Vectors
 
-_NARROW_SHARE = 0.2
-"""The narrow view's share of the score, when both sides have the whole band."""
-_NARROW_SCALE = 0.85
-"""Impostors score higher in the narrow view; this brings the two tails level."""
-
-
-def cohort_key(view: str) -> str:
-    """Names an observation's scores against a view's cohort."""
-    return f"{view} cohort"
+_VIEW_OF = {"wide": "wide", "narrow": "narrow", "steady": "wide"}
+"""By supervector. `steady` is the wide view with transients masked."""
+_UNIT = 5
+"""Standard deviations of the cohort. This makes a borderline score about 1."""
 
 
 @dataclass(frozen=True, eq=False)
 class GmmScorer:
     background: Background
-    half_reliable: Seconds = 8
 
     @property
     def digest(self) -> str:
         return self.background.digest
 
     def enrol(self, segments: Sequence[Segment]) -> Vectors:
-        vectors = {}
-        for name, view in self.background.views.items():
-            statistics = total(view.extractor.statistics(each.spectra) for each in segments)
-            vectors[name] = view.nap.remove(view.extractor.speaker_vector(statistics))
+        # Totals are kept as they come, since a long enrolment's statistics would fill the memory.
+        halves: dict[str, dict[int, Statistics]] = {name: {} for name in _VIEW_OF}
+        for index, segment in enumerate(segments):
+            for name, statistics in self._statistics(segment.spectra).items():
+                before = halves[name].get(index % 2)
+                halves[name][index % 2] = total([before, statistics]) if before else statistics
+        vectors: dict[str, Floats] = {}
+        for name, model in self._models():
+            parts = [*halves[name].values()]
+            vectors |= _described(name, model, model.extractor.speaker_vector(total(parts)))
+            each = [model.nap.remove(model.extractor.speaker_vector(part)) for part in parts]
+            vectors[f"{name} consistency"] = np.array(each[0] @ each[-1])
+            vectors[f"{name} cohort"] = np.array(nearest(vectors[f"{name} cohort"]).mean())
         return vectors
 
     def observe(self, segment: Segment) -> Vectors:
-        vectors = {}
-        for name, view in self.background.views.items():
-            statistics = view.extractor.statistics(segment.spectra)
-            vectors[name] = view.nap.remove(view.extractor.answer_vector(statistics))
-            vectors[cohort_key(name)] = view.cohort.scores(vectors[name])
+        statistics, vectors = self._statistics(segment.spectra), dict[str, Floats]()
+        for name, model in self._models():
+            vectors |= _described(name, model, model.extractor.answer_vector(statistics[name]))
         return vectors
 
-    def score(self, voiceprints: Sequence[Voiceprint], pooled: Observation) -> Column:
-        wide, narrow = (self._normalised(view, voiceprints, pooled) for view in ("wide", "narrow"))
-        enrolled = acoustics.degradations(np.array([each.acoustics for each in voiceprints]))
-        answered = acoustics.degradations(pooled.acoustics)
-        # Where either side lacks the upper band, only the lower one says anything.
-        narrowness = np.maximum(enrolled, answered)[:, acoustics.NARROW]
-        share = np.maximum(narrowness, _NARROW_SHARE)
-        return np.asarray(wide + share * (_NARROW_SCALE * narrow - wide))
+    def compare(self, enrolled: Vectors, answered: Vectors) -> Comparisons:
+        scores, cues = {}, dict[str, ArrayLike]()
+        for name in _VIEW_OF:
+            cohort = nearest(answered[f"{name} cohort"])
+            mean, spread = cohort.mean(), max(cohort.std(), 1e-9)
+            scores[name] = (enrolled[name] @ answered[name] - mean) / spread / _UNIT
+            nuisance = enrolled[f"{name} nuisance"], answered[f"{name} nuisance"]
+            # A strong channel makes a vector consistent, and far from the whole cohort.
+            cues |= {
+                f"{name} consistency": enrolled[f"{name} consistency"],
+                f"{name} enrolled cohort": enrolled[f"{name} cohort"],
+                f"{name} answered cohort": mean,
+                f"{name} cohort spread": np.log(spread),
+                f"{name} enrolled nuisance": np.linalg.norm(nuisance[0], axis=1),
+                f"{name} answered nuisance": np.linalg.norm(nuisance[1]),
+                f"{name} shared nuisance": np.vecdot(*nuisance),
+            }
+        return Comparisons.of(scores, cues)
 
-    def _normalised(
-        self, view: str, voiceprints: Sequence[Voiceprint], pooled: Observation
-    ) -> Column:
-        products = np.array([each.vectors[view] @ pooled.vectors[view] for each in voiceprints])
-        cohort = self.background.views[view].cohort
-        return np.asarray(cohort.normalise(products, pooled.vectors[cohort_key(view)]))
+    def _models(self) -> Iterator[tuple[str, ViewModel]]:
+        return ((name, self.background.views[view]) for name, view in _VIEW_OF.items())
+
+    def _statistics(self, spectra: Frames) -> dict[str, Statistics]:
+        wide, narrow = (self.background.views[name].extractor for name in ("wide", "narrow"))
+        whole, steady = wide.whole_and_steady(spectra)
+        return {"wide": whole, "narrow": narrow.statistics(spectra), "steady": steady}
+
+
+def _described(name: str, model: ViewModel, supervector: Floats) -> Vectors:
+    vector, nuisance = model.nap.split(supervector)
+    return {
+        name: vector,
+        f"{name} nuisance": nuisance,
+        f"{name} cohort": model.cohort.scores(vector),
+    }

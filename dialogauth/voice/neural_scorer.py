@@ -1,37 +1,49 @@
-"""The neural scorer: the cosine of CAM++ embeddings, centred and lightly whitened."""
+"""The neural scorer: the cosine of CAM++ embeddings, whitened by how one voice varies (WCCN)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from dialogauth.domain.evidence import Seconds
+from dialogauth.voice.calibration import Comparisons
 from dialogauth.voice.embedding import Embedder
-from dialogauth.voice.scorer import Column, Segment
+from dialogauth.voice.gmm import Floats
+from dialogauth.voice.scorer import Segment
 from dialogauth.voice.supervector import unit
 from dialogauth.voice.trained import EmbeddingSpace
-from dialogauth.voice.voiceprint import Observation, Vectors, Voiceprint, add_up
+from dialogauth.voice.voiceprint import Vectors, average
+
+_UNIT = 0.2
+"""A cosine. This brings the score near the size of the GMM's."""
+_NEAREST = 50
 
 
 @dataclass(frozen=True, eq=False)
 class NeuralScorer:
     embedder: Embedder
     space: EmbeddingSpace
-    half_reliable: Seconds = 1.5
 
     @property
     def digest(self) -> str:
         return self.space.digest
 
     def enrol(self, segments: Sequence[Segment]) -> Vectors:
-        embeddings = np.array([self.embedder.embed(each.speech.samples) for each in segments])
-        cleaned = self.space.nap.remove(embeddings - self.space.centre)
-        return {"embedding": unit(add_up(cleaned, [each.speech.seconds for each in segments]))}
+        return average([*map(self.observe, segments)], [each.speech.seconds for each in segments])
 
     def observe(self, segment: Segment) -> Vectors:
-        return self.enrol([segment])
+        embedding = self.embedder.embed(segment.speech.samples)
+        return {"embedding": embedding, "whitened": self.space.whiten(embedding)}
 
-    def score(self, voiceprints: Sequence[Voiceprint], pooled: Observation) -> Column:
-        answers = pooled.vectors["embedding"]
-        products = np.array([each.vectors["embedding"] @ answers for each in voiceprints])
-        return np.asarray(products / np.linalg.norm(answers), np.float64)
+    def compare(self, enrolled: Vectors, answered: Vectors) -> Comparisons:
+        voices = unit(enrolled["whitened"]), unit(answered["whitened"])
+        change = unit(enrolled["embedding"]) - unit(answered["embedding"])
+        cues = {
+            "enrolled neighbours": self._closeness(voices[0]),
+            "answered neighbours": self._closeness(voices[1]),
+            "channel change": np.linalg.norm(change @ self.space.channels.T, axis=1),
+        }
+        return Comparisons.of({"embedding": np.vecdot(*voices) / _UNIT}, cues)
+
+    def _closeness(self, voices: Floats) -> Floats:
+        """Where many of the cohort lie near, a high score says less."""
+        return np.asarray(np.sort(voices @ self.space.cohort.T)[..., -_NEAREST:].mean(axis=-1))

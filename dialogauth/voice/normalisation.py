@@ -22,8 +22,13 @@ class NAP:
     """The share of each direction that is taken out."""
 
     def remove(self, vectors: Floats) -> Floats:
-        unwanted: Floats = (vectors @ self.directions.T * self.removed) @ self.directions
-        return unit(np.asarray(vectors - unwanted, np.float32))
+        return self.split(vectors)[0]
+
+    def split(self, vectors: Floats) -> tuple[Floats, Floats]:
+        """What is left, at unit length, and how far the vectors went in each direction."""
+        nuisance: Floats = vectors @ self.directions.T
+        unwanted = (nuisance * self.removed) @ self.directions
+        return unit(np.asarray(vectors - unwanted, np.float32)), nuisance
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +45,10 @@ class Cohort:
         blocks = (self.members[at : at + _ROWS_IN_CACHE].astype(np.float32) for at in starts)
         return np.concatenate([block @ vector for block in blocks]) * self.step
 
-    def normalise(self, scores: Floats, cohort_scores: Floats) -> Floats:
-        """Adaptive T-norm: the nearest members stand for the answer's language, sex and channel."""
-        nearest = np.sort(cohort_scores)[-round(_NEAREST_SHARE * len(cohort_scores)) :]
-        return np.asarray((scores - nearest.mean()) / max(nearest.std(), 1e-9))
+
+def nearest(cohort_scores: Floats) -> Floats:
+    """Adaptive T-norm: the nearest members stand for the speech's language, sex and channel."""
+    return np.sort(cohort_scores)[-round(_NEAREST_SHARE * len(cohort_scores)) :]
 
 
 @dataclass(frozen=True, eq=False)

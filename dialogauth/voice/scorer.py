@@ -3,16 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
 from dialogauth.audio.quality import Speech
-from dialogauth.domain.evidence import Seconds
+from dialogauth.voice.calibration import Comparisons
 from dialogauth.voice.features import Frames
-from dialogauth.voice.voiceprint import Observation, Vectors, Voiceprint
-
-Column = NDArray[np.float64]
-"""One number for each trial."""
+from dialogauth.voice.voiceprint import Vectors
 
 
 class Segment(NamedTuple):
@@ -29,14 +23,10 @@ class Scorer(Protocol):
     def digest(self) -> str:
         """Names the trained models, which stored voiceprints must have been made with."""
 
-    @property
-    def half_reliable(self) -> Seconds:
-        """The speech, on each side, at which an owner's score reaches half of its full size."""
-
     def enrol(self, segments: Sequence[Segment]) -> Vectors: ...
 
     def observe(self, segment: Segment) -> Vectors:
-        """The work on one answer that is the same for any claimed speaker. Pooled by adding."""
+        """The work on one answer that is the same for any claimed speaker. Answers are averaged."""
 
-    def score(self, voiceprints: Sequence[Voiceprint], pooled: Observation) -> Column:
-        """Higher is more alike."""
+    def compare(self, enrolled: Vectors, answered: Vectors) -> Comparisons:
+        """`enrolled` has one row to each voiceprint."""

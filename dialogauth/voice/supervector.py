@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dialogauth.voice.features import Frames
+from dialogauth.voice.features import Frames, cosine_basis, mel_bank, with_deltas
 from dialogauth.voice.gmm import Floats, Gmm
+from dialogauth.voice.transients import erode, steadiness
 from dialogauth.voice.views import View
 
 # MAP relevance factors: the number of frames that weigh as much as the UBM does.
@@ -50,9 +52,22 @@ class Extractor:
     """A matrix for each component that whitens its speaker features."""
 
     def statistics(self, spectra: Frames) -> Statistics:
-        alignment_features, speaker_features = self.view.features(spectra)
-        posteriors = self.ubm.posteriors(alignment_features)
-        return Statistics(posteriors.sum(axis=1, keepdims=True), posteriors @ speaker_features)
+        return self._aligned(spectra)[1]
+
+    def whole_and_steady(self, spectra: Frames) -> tuple[Statistics, Statistics]:
+        """The second leaves transients out, band by band, so it is gathered before the DCT."""
+        posteriors, whole = self._aligned(spectra)
+        log_mel = np.log(spectra @ mel_bank(self.view.filters, self.view.band))
+        mask, sums = steadiness(log_mel), []
+        streams = np.hsplit(with_deltas(log_mel - log_mel.mean(axis=0)), 3)
+        for order, (stream, (means, basis)) in enumerate(zip(streams, self._in_mel, strict=True)):
+            # A delta reaches into the frames beside a transient.
+            kept = erode(mask, 2 * order + 1)
+            counts = posteriors @ kept
+            shifts = posteriors @ (kept * stream) - counts * means
+            sums.append((shifts - counts * shifts.sum(axis=0) / (counts.sum(axis=0) + 1)) @ basis)
+        counts = posteriors @ mask.mean(axis=1, keepdims=True)
+        return whole, Statistics(counts, np.hstack(sums) + counts * self.means)
 
     def speaker_vector(self, statistics: Statistics) -> Floats:
         """The shift of the MAP-adapted means, scaled by the root of each component's weight."""
@@ -64,9 +79,23 @@ class Extractor:
         weights = self.ubm.weights[:, None] ** 0.25
         return self._vector(statistics, weights / np.sqrt(statistics.counts + _ANSWER_RELEVANCE))
 
+    def _aligned(self, spectra: Frames) -> tuple[Floats, Statistics]:
+        alignment_features, speaker_features = self.view.features(spectra)
+        posteriors = self.ubm.posteriors(alignment_features)
+        counts = posteriors.sum(axis=1, keepdims=True)
+        return posteriors, Statistics(counts, posteriors @ speaker_features)
+
+    @cached_property
+    def _in_mel(self) -> list[tuple[Floats, Floats]]:
+        """For cepstra and each order of deltas: the means in mel bands, and the DCT back."""
+        view, basis = self.view, cosine_basis(self.view.filters)
+        parts = np.hsplit(self.means, np.cumsum([view.cepstra, view.deltas]))
+        inverse = np.linalg.inv(basis)
+        return [(part @ inverse[: part.shape[1]], basis[:, : part.shape[1]]) for part in parts]
+
     def _vector(self, statistics: Statistics, weights: NDArray[np.floating]) -> Floats:
         shifts = statistics.sums - statistics.counts * self.means
         # Cepstral mean normalisation depends on the words said; removing the mean shift does not.
-        shifts -= statistics.counts * shifts.sum(axis=0) / statistics.counts.sum()
+        shifts -= statistics.counts * shifts.sum(axis=0) / (statistics.counts.sum() + 1e-6)
         vector = ((weights * shifts)[:, None] @ self.whiteners).ravel()
         return unit(np.copysign(np.abs(vector) ** _COMPRESSION, vector))

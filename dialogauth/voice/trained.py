@@ -10,17 +10,28 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from dialogauth.voice.calibration import Calibration
 from dialogauth.voice.gmm import Floats, Gmm
 from dialogauth.voice.normalisation import NAP, Cohort, ViewModel
-from dialogauth.voice.supervector import Extractor
+from dialogauth.voice.supervector import Extractor, unit
 from dialogauth.voice.views import VIEWS
 
 SHIPPED = Path(__file__).with_name("shipped")
 BACKGROUND_FILE = "background.npz"
 EMBEDDING_FILE = "embedding.npz"
-CALIBRATION_FILE = "calibration.json"
+CALIBRATION_FILE = "calibration.npz"
 
 _Arrays = Mapping[str, NDArray[Any]]
+_PLAIN = ("centre", "whitener", "channels", "probe")
+_CALIBRATION_PARTS = (
+    "fingerprint",
+    "scores",
+    "cues",
+    "ranges",
+    "moments",
+    "coefficients",
+    "ceiling",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,18 +76,46 @@ class EmbeddingSpace:
     """What the neural engine adds."""
 
     centre: Floats
-    nap: NAP
+    whitener: Floats
+    cohort: Floats
+    """Background speakers' whitened embeddings, both clean and degraded."""
+    channels: Floats
+    """The directions in which channels move an embedding most."""
     probe: Floats
     """The embedding of the probe signal, by the model that this was trained with."""
     digest: str = ""
 
+    def whiten(self, embeddings: Floats) -> Floats:
+        return unit((embeddings - self.centre) @ self.whitener)
+
     def to_bytes(self) -> bytes:
-        return _pack({"centre": self.centre, **_nap_arrays(self.nap), "probe": self.probe})
+        plain = {name: getattr(self, name) for name in _PLAIN}
+        return _pack({**plain, **_quantised("cohort", self.cohort)})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         arrays = np.load(io.BytesIO(data))
-        return cls(arrays["centre"], _nap(arrays), arrays["probe"], _digest(data))
+        plain = {name: arrays[name] for name in _PLAIN}
+        return cls(**plain, cohort=_dequantised("cohort", arrays), digest=_digest(data))
+
+
+def calibrations_to_bytes(calibrations: Mapping[str, Calibration]) -> bytes:
+    """They are given by engine."""
+    return _pack(
+        {
+            f"{engine}.{part}": np.array(getattr(calibration, part))
+            for engine, calibration in calibrations.items()
+            for part in _CALIBRATION_PARTS
+        }
+    )
+
+
+def calibration_from_bytes(data: bytes, engine: str) -> Calibration:
+    arrays = np.load(io.BytesIO(data))
+    fingerprint, scores, cues, *numbers = (
+        arrays[f"{engine}.{part}"] for part in _CALIBRATION_PARTS
+    )
+    return Calibration(str(fingerprint), tuple(scores.tolist()), tuple(cues.tolist()), *numbers)
 
 
 def _nap_arrays(nap: NAP) -> _Arrays:

@@ -39,8 +39,8 @@ def test_a_refit_shows_both_error_rates_and_changes_nothing_until_adopted(
         load_engine("gmm", models, file).calibration
         for file in (None, home_folder / "calibration.json")
     )
-    assert adopted.terms["gmm"].weight != shipped.terms["gmm"].weight
-    assert adopted.terms["gmm"].allowances == shipped.terms["gmm"].allowances
+    assert adopted.adjustment != shipped.adjustment
+    assert (adopted.coefficients == shipped.coefficients).all()
     assert (home_folder / "weights.json").exists()
 
 

@@ -4,6 +4,7 @@ import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 from threading import Barrier
 from unittest.mock import patch
 
@@ -28,6 +29,7 @@ from dialogauth.service.login import LOGIN_LIFE, PROMPT_LIFE
 from dialogauth.store.attempts import Attempt
 from dialogauth.store.audit import Selection, read_pages
 from tests.sample_person import DIGITS, recording
+from tests.stores import update
 from tests.support import SAMPLES
 
 SILENCE = Utterance.from_samples([0.0] * 16_000, 16_000)
@@ -198,3 +200,23 @@ def test_a_profile_that_needs_its_year_to_be_hard_enough_still_logs_in(auth, tmp
 
 def test_a_replay_takes_its_path_as_a_string(auth):
     assert replay(auth, str(SAMPLES.parent / "owner.toml"), seed=0).outcome is Outcome.ACCEPT
+
+
+@pytest.fixture
+def outdated(auth):
+    """Sam's voiceprint, and the office's calibration, are those of the first release's models."""
+    for file in (Path(__file__).parents[1] / "voice" / "release-0.1.0").iterdir():
+        shutil.copy(file, auth.home.folder)
+    store = auth.home.store
+    update(store, replace(store.profile("sam"), fingerprint="87c517e90e0f87e6", voiceprint=b"old"))
+    return auth
+
+
+def test_after_an_upgrade_the_first_login_remakes_the_voiceprint(outdated):
+    assert finish(outdated.login("sam")).accepted
+    assert outdated.home.store.profile("sam").fingerprint == outdated.engine("gmm").fingerprint
+
+
+def test_after_an_upgrade_a_replay_works_and_stores_nothing(outdated):
+    assert replay(outdated, SAMPLES.parent / "owner.toml", 0).as_expected
+    assert outdated.home.store.profile("sam").voiceprint == b"old"

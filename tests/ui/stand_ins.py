@@ -13,7 +13,7 @@ from dialogauth.domain.enrolment import (
     TypeAnswer,
 )
 from dialogauth.domain.errors import AmbiguousAnswer
-from dialogauth.domain.evidence import Doubt
+from dialogauth.domain.evidence import Doubt, Hindrance
 from dialogauth.domain.questions import Ask, Challenge, Kind, Question
 from dialogauth.domain.sound import Fault, SoundFault
 from dialogauth.service.takes import Take
@@ -145,20 +145,22 @@ def _add(front, booth):
 
 
 def _log_in(front, booth):
-    names = ("question", "challenge", "recovery", "accepted", "rejected")
+    names = ("question", "challenge", "recovery", "accepted", "rejected", *Hindrance)
     front.script = iter((f"login-{name}", None) for name in names)
     attempt = SimpleNamespace(prompt=Ask(STREET), doubt=None, listen=Mock(), accepted=True)
-    attempt.preload, attempt.expired = Mock(), False
+    attempt.preload, attempt.expired, attempt.hindrance = Mock(), False, None
     turns = iter([(Challenge("80916"), Doubt.INCOMPLETE), (None, None)])
 
     def take(_):
         attempt.prompt, attempt.doubt = next(turns)
 
     attempt.take = take
-    login.converse(booth, Mock(login=lambda *_: attempt), "mei", "test")
+    _, accepted = login.converse(booth, Mock(login=lambda *_: attempt), "mei", "test")
     login.redeem_code(front, Mock(), "mei", "test")
-    for accepted in (True, False):
-        front.show(login.verdict_page(front.messages, "mei", accepted, spoken=True))
+    front.show(accepted)
+    for cure in ("general", *Hindrance):
+        advice = front.messages(f"cure.{cure}", user="mei")
+        front.show(login.verdict_page(front.messages, "mei", False, advice))
 
 
 def _record(front, booth):

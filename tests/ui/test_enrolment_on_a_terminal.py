@@ -119,7 +119,9 @@ def test_record_gives_advice_and_writes_a_script_that_replays(microphone, real_o
     assert turns[0]["content"] == "match"
 
 
-def test_plain_typing_can_be_hidden_and_an_unfinished_replacement_harms_nothing(microphone, real_owner):
+def test_plain_typing_can_be_hidden_and_an_unfinished_replacement_harms_nothing(
+    microphone, real_owner
+):
     with start("enrol", "mei", "--replace", "--plain") as terminal:
         for page, line in [
             ("I do not agree.*for 1:", "yes please\r"),

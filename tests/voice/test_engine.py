@@ -1,11 +1,10 @@
-import io
+import json
 import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-import msgspec
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,16 +12,21 @@ from hypothesis import strategies as st
 
 from dialogauth.audio.files import read_audio
 from dialogauth.audio.quality import Speech, require_speech
-from dialogauth.audio.utterance import RATE
+from dialogauth.audio.utterance import RATE, Utterance
 from dialogauth.domain.errors import BadInput, Unavailable
-from dialogauth.voice.acoustics import DEGRADATIONS
-from dialogauth.voice.calibration import Comparisons, read_calibrations, save_calibration
+from dialogauth.domain.evidence import Hindrance
+from dialogauth.evaluation.training.augmentation import Channel
+from dialogauth.evaluation.training.noises import draw_noise
+from dialogauth.service.home import Home
+from dialogauth.service.policy import load_policy
+from dialogauth.voice.acoustics import hindrance
+from dialogauth.voice.adopted import read_adjustment, save_adjustment
+from dialogauth.voice.calibration import Adjustment, Comparisons
 from dialogauth.voice.embedding import Embedder
-from dialogauth.voice.engine import Voiceprint, available_engine, load_engine
+from dialogauth.voice.engine import Observation, Voiceprint, available_engine, load_engine
 from dialogauth.voice.trained import SHIPPED
 from tests.support import dev_clips
 
-PASS = np.log(200)
 TIME = np.arange(2 * RATE) / RATE
 NOT_SPEECH = {
     "silence": 0 * TIME,
@@ -65,8 +69,8 @@ def voiceprints(engine):
 def test_owners_pass_and_men_on_the_same_narrow_band_do_not(engine, voiceprints):
     answers = [list(map(engine.observe, speeches(name, "test")[:3])) for name in voiceprints]
     llrs = np.array([engine.score([*voiceprints.values()], own) for own in answers])
-    assert llrs.diagonal().min() > PASS
-    assert llrs[~np.eye(len(llrs), dtype=bool)].max() < PASS / 2
+    passes_at = load_policy(Home(), engine.name).voice_threshold
+    assert llrs.diagonal().min() > passes_at > llrs[~np.eye(len(llrs), dtype=bool)].max()
 
 
 def test_one_word_counts_for_less_than_three_answers(engine, voiceprints):
@@ -99,32 +103,46 @@ def test_a_stored_voiceprint_scores_as_the_fresh_one(engine, voiceprints):
         Voiceprint.from_bytes(fresh.to_bytes()[:-100])
 
 
-@given(
-    score=st.floats(-50, 50),
-    seconds=st.floats(0.01, 600),
-    reliability=st.floats(0.001, 1),
-    degradation=st.integers(0, len(DEGRADATIONS) - 1),
-)
-def test_an_llr_rises_with_the_score_and_falls_with_a_shared_degradation(
-    gmm, score, seconds, reliability, degradation
-):
-    scores, shared = np.array([score, score + 0.1, score]), np.zeros((3, len(DEGRADATIONS)))
-    shared[2, degradation] = 1
-    trials = Comparisons({"gmm": scores}, {"gmm": reliability}, np.full(3, seconds), shared)
-    plain, higher, degraded = gmm.calibration.llrs(trials)
-    assert min(plain, 0) <= degraded <= plain < higher
-    assert degraded < plain or plain <= 0
+@pytest.fixture(scope="module")
+def trial(engine, voiceprints):
+    name, voiceprint = next(iter(voiceprints.items()))
+    return engine.compare([voiceprint], [engine.observe(speeches(name, "test")[0])])
 
 
-def test_a_voiceprint_and_a_calibration_of_the_first_release_mean_the_same(engine, voiceprints):
-    name, fresh = next(iter(voiceprints.items()))
-    positional = io.BytesIO()
-    np.savez(positional, fresh.acoustics, fresh.seconds, *fresh.vectors.values())
-    answers = [engine.observe(speeches(name, "test")[0])]
-    llrs = engine.score([fresh, Voiceprint.from_bytes(positional.getvalue())], answers)
-    assert llrs[1] == pytest.approx(llrs[0], abs=0.01)
-    released = Path(__file__).with_name("release-0.1.0") / "calibration.json"
-    assert read_calibrations(released)[engine.name] == engine.calibration
+@given(data=st.data(), rise=st.floats(0.01, 10))
+def test_an_llr_rises_with_every_score_in_any_condition(engine, trial, data, rise):
+    cues = {name: cue + data.draw(st.floats(-1, 1)) for name, cue in trial.cues.items()}
+    name = data.draw(st.sampled_from(sorted(trial.scores)))
+    higher = {**trial.scores, name: trial.scores[name] + rise}
+    llrs = [engine.calibration.llrs(Comparisons(scores, cues)) for scores in (trial.scores, higher)]
+    assert llrs[0] <= llrs[1]
+
+
+def test_a_condition_that_training_never_met_cannot_pass(engine, trial):
+    assert engine.calibration.llrs(trial) > 0
+    for name in engine.calibration.cues:
+        for value in (-1e4, np.nan):
+            strange = Comparisons(trial.scores, {**trial.cues, name: np.array([value])})
+            assert not engine.calibration.llrs(strange) > 0.1, name
+
+
+def test_a_login_is_told_what_hinders_it(gmm):
+    name = dev_clips(set="sessions")[0]["speaker"]
+    enrol, test = (dev_clips(speaker=name, role=role)[:6] for role in ("enrol", "test"))
+    random = np.random.default_rng(0)
+
+    def heard(rows, channel):
+        sounds = (channel.apply(read_audio(row["path"]).samples, random) for row in rows)
+        return [require_speech(Utterance(sound), "clip") for sound in sounds]
+
+    voiceprint = gmm.enrol(heard(enrol, Channel()))
+    for channel, expected in [
+        (Channel(), None),
+        (Channel(noise=draw_noise("hiss", random, ()), snr=10), Hindrance.NOISE),
+        (Channel(telephone=True), Hindrance.NEW_MICROPHONE),
+    ]:
+        answers = Observation.pool([*map(gmm.observe, heard(test, channel))])
+        assert hindrance(voiceprint.vectors, answers.vectors) is expected
 
 
 def test_a_missing_or_damaged_speaker_model_fails_closed(tmp_path):
@@ -143,16 +161,29 @@ def test_a_speaker_model_is_known_by_its_embedding_of_the_probe(shared):
         embedder.require_probe(embedder.embed(np.float32(NOT_SPEECH["buzz"])))
 
 
-def test_an_adopted_calibration_is_used_only_with_the_models_that_it_fits(gmm, models, tmp_path):
+def test_an_adjustment_to_other_models_carries_over_only_its_strictness(gmm, models, tmp_path):
     adopted = tmp_path / "calibration.json"
-    save_calibration(adopted, "gmm", msgspec.structs.replace(gmm.calibration, offset=-99.0))
-    assert load_engine("gmm", models, adopted).calibration.offset == -99
-    save_calibration(adopted, "gmm", msgspec.structs.replace(gmm.calibration, fingerprint="old"))
-    with pytest.raises(Unavailable, match="other voice models"):
-        load_engine("gmm", models, adopted)
+
+    def loaded(fingerprint, adjustment):
+        save_adjustment(adopted, "gmm", fingerprint, adjustment)
+        return load_engine("gmm", models, adopted).calibration.adjustment
+
+    assert loaded(gmm.fingerprint, Adjustment(2, 3)) == (2, 3)
+    assert loaded("old", Adjustment(2, 3)) == (1, 0)
+    assert loaded("old", Adjustment(1, -1)) == (1, -1)
+    assert loaded("old", Adjustment(1, -99)) == (1, -2)
     adopted.write_text('{"gmm": {')
     with pytest.raises(Unavailable, match="damaged"):
         load_engine("gmm", models, adopted)
+
+
+@pytest.mark.parametrize(("stricter", "shift"), [(0, 0), (1, -1), (-5, 0)])
+def test_a_calibration_of_the_first_release_keeps_its_strictness(engine, tmp_path, stricter, shift):
+    saved = json.loads((Path(__file__).with_name("release-0.1.0") / "calibration.json").read_text())
+    saved[engine.name]["offset"] -= stricter
+    (adopted := tmp_path / "calibration.json").write_text(json.dumps(saved))
+    carried = read_adjustment(adopted, engine.name, engine.fingerprint)
+    assert carried == pytest.approx((1, shift), abs=0.05)
 
 
 def test_the_shipped_models_are_small_and_need_no_training_library():

@@ -2,9 +2,10 @@
 
 import click
 
+from dialogauth.cli.evaluate.ablation import ablation
 from dialogauth.cli.evaluate.answers import answers
+from dialogauth.cli.evaluate.conditions import conditions
 from dialogauth.cli.evaluate.dialog import dialog
-from dialogauth.cli.evaluate.engine import ablation, conditions
 from dialogauth.cli.evaluate.voice import papers, voice
 
 

@@ -46,7 +46,7 @@ def dialog(
       dialogauth evaluate dialog recordings/manifest.tsv --plot dialog.png
     """
     from dialogauth.evaluation.manifest import read_manifest
-    from dialogauth.evaluation.training.refit import measure_logins
+    from dialogauth.evaluation.training.refit import decide, measure_logins
     from dialogauth.evaluation.trials import PreparedCorpus
     from dialogauth.service.engines import open_engine
 
@@ -56,7 +56,8 @@ def dialog(
     engine = open_engine(home)
     corpus = PreparedCorpus.prepare(read_manifest(manifest), engine)
     asked = Order(order or home.settings.order)
-    report = measure_logins(corpus, home, chosen, asked, cross_validate=cross_validate)
+    (decision,) = decide(corpus, [engine], home, chosen, cross_validate=cross_validate)
+    report = measure_logins(corpus, decision, home.bank, asked)
 
     title = f"{engine.name} engine, {chosen} level"
     if plot:

@@ -15,7 +15,7 @@ from dialogauth.evaluation.formatting import as_cell, percent
 from dialogauth.evaluation.manifest import Clip
 from dialogauth.evaluation.metrics import Estimate, mean_estimate
 from dialogauth.evaluation.parallel import on_all_cores
-from dialogauth.evaluation.trials import read_speech
+from dialogauth.evaluation.trials import SpeechReader, read_speech
 
 _MEASURES = {
     "matched": (Truth.RIGHT, Content.MATCH),
@@ -43,12 +43,14 @@ Rates = dict[str, dict[str, Rate]]
 
 
 def run_trials(
-    trials: Mapping[Clip, Sequence[AnswerTrial]], checker: AnswerChecker
+    trials: Mapping[Clip, Sequence[AnswerTrial]],
+    checker: AnswerChecker,
+    read: SpeechReader = read_speech,
 ) -> list[Result]:
     """A clip with no usable speech counts as unclear, as it does in a login."""
 
     def judge(clip: Clip) -> list[Result]:
-        speech = read_speech(clip)
+        speech = read(clip)
         check = checker.attend(speech) if speech else lambda _: Judgement(unclear(Doubt.NO_SPEECH))
         heard = [(trial, check(trial.enrolled)) for trial in trials[clip]]
         return [Result(trial, one.verdict.content, one.text) for trial, one in heard]

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from dialogauth.answers.bank import Bank
 from dialogauth.dialog.fusion import MOST_ANSWERS
-from dialogauth.domain.decision import Policy, Rival
+from dialogauth.domain.decision import CHALLENGE, CheckRates, Policy, Rival
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import Outcome
 from dialogauth.domain.progress import track
+from dialogauth.domain.questions import Kind
 from dialogauth.domain.settings import Order
 from dialogauth.evaluation.dialog.sessions import LoginSession
 from dialogauth.evaluation.dialog.simulated_speakers import (
@@ -37,6 +38,9 @@ class Figures:
     """The mean number given, counting those that were asked again."""
 
 
+BySet = Mapping[str, Mapping[Persona, Figures]]
+
+
 @dataclass(frozen=True, eq=False)
 class Logins:
     plans: Sequence[PlannedLogin]
@@ -56,7 +60,7 @@ class Logins:
 
 @dataclass(frozen=True)
 class DialogReport:
-    sets: Mapping[str, Mapping[Persona, Figures]]
+    sets: BySet
     owner_lengths: Sequence[float]
     """The share of owners' logins that take 0, 1, 2... answers."""
     voice_alone: Figures
@@ -67,45 +71,69 @@ class DialogReport:
     def as_json(self) -> dict[str, object]:
         """Rates are in percent."""
         return {
-            **_personas_json(self.sets[ALL]),
-            "sets": {name: _personas_json(personas) for name, personas in self.sets.items()},
+            **sets_json(self.sets),
             "voice_alone": _personas_json({OWNER: self.voice_alone}),
             "fixed": {n: _json("owner_rejected", rate, 100) for n, rate in self.fixed.items()},
         }
 
 
-def evaluate_dialog(
-    sessions: Sequence[LoginSession], bank: Bank, policies: Mapping[str, Policy], order: Order
-) -> DialogReport:
-    """`policies` holds the one that each speaker is judged by, so that they can be held out."""
+def simulate_logins(
+    personas: Sequence[Persona],
+    sessions: Sequence[LoginSession],
+    bank: Bank,
+    policies: Mapping[str, Policy],
+    order: Order,
+    errors: Mapping[str, CheckRates] | None = None,
+) -> dict[Persona, Logins]:
+    """`policies` holds the one that each speaker is judged by, so that they can be held out.
+
+    The answer check errs at the rates in `errors`, or else at those that the policy assumes.
+    """
     profiles = simulated_profiles(bank, policies[sessions[0].speaker])
 
-    def logins(persona: Persona, *, misheard: bool = True) -> Logins:
-        plans, errors, answers = plan_logins(persona, sessions), [], []
+    def logins(persona: Persona) -> Logins:
+        plans, wrong, answers = plan_logins(persona, sessions), [], []
         for plan in track(plans, f"Simulating the {persona}"):
-            policy = policies[plan.session.speaker]
-            dialog = simulate(plan, profiles, policy, order, misheard=misheard)
-            errors.append((dialog.outcome is Outcome.ACCEPT) != (persona == OWNER))
+            dialog = simulate(plan, profiles, policies[plan.session.speaker], order, errors)
+            wrong.append((dialog.outcome is Outcome.ACCEPT) != (persona == OWNER))
             answers.append(len(dialog.turns))
-        return Logins(plans, np.array(errors, bool), np.array(answers, np.intp))
+        return Logins(plans, np.array(wrong, bool), np.array(answers, np.intp))
 
-    played = {persona: logins(persona) for persona in (OWNER, *Rival)}
-    names = dict.fromkeys(session.set for session in sessions)
-    pooled = pooled_runs(sessions)
+    return {persona: logins(persona) for persona in personas}
+
+
+def by_set(played: Mapping[Persona, Logins], sessions: Sequence[LoginSession]) -> BySet:
+    groups = {session.set: {session.set} for session in sessions} | {ALL: pooled_runs(sessions)}
     sets = {}
-    for name, members in ({name: {name} for name in names} | {ALL: pooled}).items():
+    for name, members in groups.items():
         personas = {persona: each.of_sets(members) for persona, each in played.items()}
         if all(each.plans for each in personas.values()):
             sets[name] = {persona: each.figures() for persona, each in personas.items()}
     if ALL not in sets:
         raise BadInput("Too few enrolled speakers have usable speech to play every part.")
+    return sets
+
+
+def evaluate_dialog(
+    sessions: Sequence[LoginSession], bank: Bank, policies: Mapping[str, Policy], order: Order
+) -> DialogReport:
+    played = simulate_logins((OWNER, *Rival), sessions, bank, policies, order)
+    sets, pooled = by_set(played, sessions), pooled_runs(sessions)
+    flawless = dict.fromkeys([*Kind, CHALLENGE], CheckRates(0, 0, 0))
+    never_misheard = simulate_logins([OWNER], sessions, bank, policies, order, flawless)[OWNER]
     owners, insiders = played[OWNER].of_sets(pooled), played[Rival.INSIDER].of_sets(pooled)
     return DialogReport(
         sets,
         (np.bincount(owners.answers) / len(owners.answers)).tolist(),
-        logins(OWNER, misheard=False).of_sets(pooled).figures(),
+        never_misheard.of_sets(pooled).figures(),
         {count: _fixed(count, owners, insiders) for count in range(1, MOST_ANSWERS + 1)},
     )
+
+
+def sets_json(sets: BySet) -> dict[str, object]:
+    """Rates are in percent."""
+    by_name = {name: _personas_json(personas) for name, personas in sets.items()}
+    return {**by_name[ALL], "sets": by_name}
 
 
 def _fixed(answers: int, owners: Logins, insiders: Logins) -> Estimate:

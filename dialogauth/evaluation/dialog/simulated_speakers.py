@@ -108,10 +108,9 @@ def simulate(
     profiles: Sequence[SimulatedProfile],
     policy: Policy,
     order: Order = Order.ADAPTIVE,
-    *,
-    misheard: bool = True,
+    errors: Mapping[str, CheckRates] | None = None,
 ) -> LoginDialog:
-    """Run one login to its end. Only an owner is ever misheard, and only if `misheard`."""
+    """Run one login to its end. Only an owner is ever misheard."""
     random = Random(plan.seed)
     profile = random.choice(profiles)
     dialog = LoginDialog(profile.questions, policy, order, random=random)
@@ -125,8 +124,8 @@ def simulate(
         if not (pooled if question else plan.session).has_speech(turn):
             dialog.update(Evidence(unclear(Doubt.NO_SPEECH), None))
             continue
-        rates, verdict = policy.checks[question.kind if question else CHALLENGE], MATCH
-        if plan.persona == OWNER and misheard:
+        rates, verdict = (errors or policy.checks)[question.kind if question else CHALLENGE], MATCH
+        if plan.persona == OWNER:
             verdict = _heard_from_owner(rates, random)
         elif question and plan.persona in (Rival.STRANGER, Rival.SOUND_ALIKE):
             chance = profile.guessed[question.id] + rates.false_match

@@ -1,106 +1,76 @@
-"""Data augmentation: simulated rooms, microphones and noises.
+"""Data augmentation: channels of a room, a microphone and a noise, put on clean speech.
 
-No recorded noise or room is used here, so every one that `conditions` tests is new to the models.
+Training draws only simulated ones, so every recorded room and noise is new to the models.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import soxr
 from numpy.random import Generator
-from scipy import fft
 
 from dialogauth.audio.quality import Decibels
 from dialogauth.audio.utterance import RATE, Samples
-from dialogauth.voice.gmm import Floats
+from dialogauth.evaluation.training import filters
+from dialogauth.evaluation.training.noises import NOISES, Talkers, draw_noise
+from dialogauth.voice.features import TELEPHONE_BAND
 
-_RESPONSE = 8192
-_HERTZ = np.fft.rfftfreq(_RESPONSE, 1 / RATE)
-_SWELL = 1024
-_RIPPLES = np.arange(1, 25)
-_PITCH = np.log1p(_HERTZ / 300) / np.log1p(_HERTZ[-1] / 300)
-_RIPPLE_SHAPES = np.cos(np.pi * np.outer(_RIPPLES, _PITCH)) / _RIPPLES[:, None]
-
-
-def convolve(samples: Samples, response: Samples) -> Samples:
-    size = fft.next_fast_len(len(samples) + len(response), real=True)
-    product = fft.rfft(samples, size) * fft.rfft(response, size)
-    return np.asarray(fft.irfft(product, size)[: len(samples)], np.float32)
-
-
-def add_noise(samples: Samples, noise: Samples, snr: Decibels, random: Generator) -> Samples:
-    """Mix in a random stretch of the noise."""
-    stretch = noise.take(random.integers(len(noise)) + np.arange(len(samples)), mode="wrap")
-    gain = np.linalg.norm(samples) / (np.linalg.norm(stretch) + 1e-9) * 10 ** (-snr / 20)
-    return np.asarray(samples + gain * stretch, np.float32)
-
-
-@dataclass(frozen=True)
-class Severity:
-    lowest_snr: Decibels
-    weakest_direct_sound: Decibels
-    """The direct sound's level over the reverberation."""
-    narrow_share: float
-
-
-MILD = Severity(lowest_snr=8, weakest_direct_sound=-3, narrow_share=0.1)
-HARSH = Severity(lowest_snr=0, weakest_direct_sound=-20, narrow_share=0.25)
+_MIXED = (*NOISES, "hiss", "clicks", "babble")
+"""The commonest in offices are drawn twice as often."""
+_PEAK = 0.5
+_TELEPHONE_RATE = 8000
 
 
 @dataclass(frozen=True, eq=False)
 class Channel:
-    """One session's simulated channel."""
+    """One session's surroundings."""
 
-    response: Samples
-    noise_response: Samples
-    """The spectral slope that turns white noise into anything from rumble to hiss."""
-    clatter: float
-    """How much the noise swells and fades."""
-    snr: Decibels
+    response: Samples | None = None
+    """Of the room and the microphone together."""
+    noise: Samples | None = None
+    snr: Decibels = 15
+    telephone: bool = False
 
     @classmethod
-    def draw(cls, severity: Severity, random: Generator) -> Self:
-        band = _band(severity, random)
-        response = _with_gains(_colour(random, 5) * band)
-        if random.random() < 0.45:
-            response = convolve(_room(severity, random), response)
-        snr = severity.lowest_snr + random.uniform(0, 27) if random.random() < 0.45 else 70
-        noise_gains = band * _colour(random, 6) * (_HERTZ + 100) ** -random.uniform(-0.2, 1)
-        return cls(response, _with_gains(noise_gains), random.choice([0, 0, 0.4, 0.8]), snr)
+    def draw(cls, random: Generator, talkers: Talkers, noises: Sequence[str] = _MIXED) -> Self:
+        low = random.uniform(50, 350) if random.random() < 0.4 else 1
+        high = random.uniform(4000, 7500) if random.random() < 0.1 else RATE
+        gains = filters.colour(random, random.uniform(2, 9)) * filters.band_gains((low, high))
+        microphone = response = filters.with_gains(gains)
+        if random.random() < 0.5:
+            room = filters.at_distance(filters.draw_room(random), random.uniform(-6, 12))
+            response = filters.convolve(room, microphone)
+        noise = None
+        if random.random() < 0.7:
+            kinds = random.choice(noises, random.integers(1, 3))
+            noise = filters.convolve(
+                np.sum([draw_noise(kind, random, talkers) for kind in kinds], axis=0),
+                response if random.random() < 0.5 else microphone,
+            )
+        return cls(response, noise, random.uniform(5, 28), random.random() < 0.2)
+
+    @classmethod
+    def draw_simple(cls, random: Generator, talkers: Talkers) -> Self:
+        """One noise, or the telephone band, on otherwise clean speech. `draw` seldom gives that."""
+        if random.random() < 0.15:
+            return cls(telephone=True)
+        kind = random.choice([*NOISES, *["clicks"] * 4])
+        return cls(noise=draw_noise(kind, random, talkers), snr=random.uniform(8, 25))
 
     def apply(self, samples: Samples, random: Generator) -> Samples:
-        swells = np.exp(self.clatter * random.standard_normal((len(samples) // _SWELL + 1, 1)))
-        hiss = swells.astype(np.float32) * random.standard_normal((len(swells), _SWELL), np.float32)
-        noise = convolve(hiss.ravel(), self.noise_response)
-        sound = add_noise(convolve(samples, self.response), noise, self.snr, random)
-        return np.asarray(sound * (0.5 / np.abs(sound).max()))
+        """Each call takes another stretch of the noise."""
+        sound = samples if self.response is None else filters.convolve(samples, self.response)
+        if self.noise is not None:
+            start = random.integers(len(self.noise))
+            stretch = self.noise.take(start + np.arange(len(sound)), mode="wrap")
+            sound = sound + stretch * sound.std() / self.noise.std() * 10 ** (-self.snr / 20)
+        sound = np.asarray(sound * _PEAK / (np.abs(sound).max() + 1e-9), np.float32)
+        return _over_the_telephone(sound) if self.telephone else sound
 
 
-def _colour(random: Generator, spread: Decibels) -> Floats:
-    """Gains that wander smoothly along the spectrum."""
-    return np.asarray(10 ** (random.normal(0, spread, len(_RIPPLES)) @ _RIPPLE_SHAPES / 20))
-
-
-def _band(severity: Severity, random: Generator) -> Floats:
-    low = random.uniform(50, 350) if random.random() < 0.3 else 1
-    high = random.uniform(4000, 7500) if random.random() < 0.1 else RATE
-    if random.random() < severity.narrow_share:
-        high = random.uniform(3300, 4000)
-    steep = random.uniform(24, 80)
-    return np.asarray(((1 + (low / (_HERTZ + 1)) ** 8) * (1 + (_HERTZ / high) ** steep)) ** -0.5)
-
-
-def _with_gains(gains: Floats) -> Samples:
-    """A short filter with these gains."""
-    return (np.roll(fft.irfft(gains), 256)[:512] * np.hanning(512)).astype(np.float32)
-
-
-def _room(severity: Severity, random: Generator) -> Samples:
-    reverberation_time = random.uniform(0.1, 1)
-    direct_over_echo = random.uniform(severity.weakest_direct_sound, 15)
-    decay = 10 ** (-3 * np.arange(_RESPONSE) / RATE / reverberation_time)
-    response = random.standard_normal(_RESPONSE) * decay
-    response[: random.integers(8, 100)] = 0
-    response *= 10 ** (-direct_over_echo / 20) / np.linalg.norm(response)
-    response[0] = 1
-    return response.astype(np.float32)
+def _over_the_telephone(sound: Samples) -> Samples:
+    band = filters.convolve(sound, filters.with_gains(filters.band_gains(TELEPHONE_BAND)))
+    line = filters.mu_law(soxr.resample(band, RATE, _TELEPHONE_RATE))
+    return np.asarray(soxr.resample(line, _TELEPHONE_RATE, RATE))

@@ -7,10 +7,12 @@ from pathlib import Path
 from dialogauth.domain.decision import CHALLENGE, CheckRates
 from dialogauth.domain.questions import Kind
 from dialogauth.evaluation.answers.report import Result, by_kind, run_trials
-from dialogauth.evaluation.answers.trials import AnswerTrial, NoAnswers, read_trials
+from dialogauth.evaluation.answers.trials import AnswerTrial, NoAnswers, Truth, read_trials
 from dialogauth.evaluation.manifest import Clip, Role
 from dialogauth.service.home import Home
 from dialogauth.service.models.recogniser import load_checker
+
+_UNRELATED = 2
 
 
 def measure_check_rates(manifests: Sequence[Path], home: Home) -> dict[str, CheckRates] | None:
@@ -19,8 +21,22 @@ def measure_check_rates(manifests: Sequence[Path], home: Home) -> dict[str, Chec
     for manifest in manifests:
         with suppress(NoAnswers):
             found = read_trials(manifest, home.bank)
-            trials |= {clip: own for clip, own in found.items() if clip.role is not Role.BACKGROUND}
+            trials |= {
+                clip: few_wrong(own)
+                for clip, own in found.items()
+                if clip.role is not Role.BACKGROUND
+            }
     return check_rates(run_trials(trials, load_checker(home, threads=1))) if trials else None
+
+
+def few_wrong(trials: Sequence[AnswerTrial]) -> list[AnswerTrial]:
+    """One clip's right answers, and a few unrelated ones of each kind. The recogniser is slow."""
+    return [
+        trial
+        for kind in dict.fromkeys(each.spoken.kind for each in trials)
+        for truth, count in ((Truth.RIGHT, 1), (Truth.UNRELATED, _UNRELATED))
+        for trial in [t for t in trials if (t.spoken.kind, t.truth) == (kind, truth)][:count]
+    ]
 
 
 def check_rates(results: Sequence[Result]) -> dict[str, CheckRates]:

@@ -43,6 +43,18 @@ def seeded(*purpose: int) -> Generator:
     return np.random.default_rng(purpose)
 
 
+def draw_channels(
+    sessions: Sequence[BackgroundSession], seed: int, **options: Sequence[str]
+) -> list[Channel]:
+    """A pool to choose from, since making a noise takes longer than applying it."""
+    talkers = [session.speeches[0].samples for session in sessions if session.can_enrol]
+    return on_all_cores(
+        lambda number: Channel.draw(seeded(seed, number), talkers, **options),
+        range(len(talkers)),
+        "Drawing channels",
+    )
+
+
 def read_background(clips: Sequence[Clip]) -> list[BackgroundSession]:
     def split(own: list[Clip]) -> list[BackgroundSession]:
         speeches = [speech for speech in map(read_speech, own) if speech]

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -11,8 +10,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.utils.extmath import randomized_svd
 
 from dialogauth.evaluation.parallel import on_all_cores
-from dialogauth.evaluation.training.augmentation import HARSH, MILD, Channel
-from dialogauth.evaluation.training.material import BackgroundSession, seeded
+from dialogauth.evaluation.training.material import BackgroundSession, draw_channels, seeded
 from dialogauth.voice.acoustics import audible_spectra
 from dialogauth.voice.features import Frames
 from dialogauth.voice.gmm import Floats, Gmm
@@ -28,6 +26,8 @@ _RIDGE = 0.1
 _DIRECTIONS = 140
 _WHITENING = 1.0
 _COHORT = 400
+_MILDER = 8
+"""Decibels of SNR."""
 _DEGRADED_EVERY = 5
 _COHORT_STEP = 0.9
 """In standard deviations. Only the cohort's mean and spread are used, so it can be coarse."""
@@ -43,26 +43,25 @@ class AugmentedSession:
     harsh: list[Frames]
     """All clips in one channel; none if the session is too short to enrol."""
 
-    @classmethod
-    def of(cls, recorded: BackgroundSession, seed: int) -> Self:
-        random = seeded(1, seed)
-        mild = [
-            replace(speech, samples=Channel.draw(MILD, random).apply(speech.samples, random))
-            for speech in recorded.speeches
-        ]
-        harsh = (
-            recorded.through(Channel.draw(HARSH, random), random).speeches
-            if recorded.can_enrol
-            else []
-        )
-        return cls(*([*map(audible_spectra, each)] for each in (recorded.speeches, mild, harsh)))
-
 
 def augment_sessions(background: Sequence[BackgroundSession]) -> list[AugmentedSession]:
-    seeds = range(len(background))
-    return on_all_cores(
-        lambda seed: AugmentedSession.of(background[seed], seed), seeds, "Varying channels"
-    )
+    # NAP can learn what noises have in common, but not the pitch of each hum or tone.
+    channels = draw_channels(background, 0, noises=("hiss", "hiss", "babble"))
+
+    def augment(seed: int) -> AugmentedSession:
+        recorded, random = background[seed], seeded(1, seed)
+        *drawn, one = (
+            channels[i] for i in random.integers(len(channels), size=len(recorded.speeches) + 1)
+        )
+        mild = [
+            replace(speech, samples=replace(it, snr=it.snr + _MILDER).apply(speech.samples, random))
+            for speech, it in zip(recorded.speeches, drawn, strict=True)
+        ]
+        harsh = recorded.through(one, random).speeches if recorded.can_enrol else []
+        versions = recorded.speeches, mild, harsh
+        return AugmentedSession(*([*map(audible_spectra, each)] for each in versions))
+
+    return on_all_cores(augment, range(len(background)), "Varying channels")
 
 
 def train_extractor(view: View, sessions: Sequence[AugmentedSession]) -> Extractor:
@@ -113,7 +112,7 @@ def train_view(
 
 
 def fit_nap(deviations: Floats, count: int, strength: float) -> NAP:
-    """Shrink the main directions of `moves`; a strength of 0.5 would leave them all equal."""
+    """Shrink the main directions of `deviations`; a strength of 0.5 would leave them all equal."""
     _, spreads, directions = randomized_svd(deviations, count + 1, n_iter=2, random_state=0)
     kept = (spreads[-1] / spreads[:-1]) ** (2 * strength)
     return NAP(directions[:-1], 1 - kept)

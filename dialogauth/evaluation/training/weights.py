@@ -1,8 +1,9 @@
 """Fitting the rivals' weights on whole dialogs, since each further turn adds false accepts."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from math import exp, log
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,10 +21,12 @@ from dialogauth.evaluation.dialog.simulated_speakers import (
     simulated_profiles,
 )
 from dialogauth.evaluation.metrics import Floats
-from dialogauth.evaluation.training.calibration import held_out_calibrations
-from dialogauth.evaluation.trials import PreparedCorpus, pooled_runs
+from dialogauth.evaluation.training.calibration import CalibrationTrials
+from dialogauth.evaluation.trials import pooled_runs
 from dialogauth.service.home import Home
 from dialogauth.service.policy import LEAST_WEIGHTS, Weights, load_policy, make_policy
+from dialogauth.voice.calibration import Calibration
+from dialogauth.voice.engine import Engine
 
 _SHARE_OF_LIMIT = 0.4
 """The target rate, as a share of the limit: a margin for voices outside the corpus."""
@@ -81,29 +84,27 @@ def fit_weights(sessions: Sequence[LoginSession], bank: Bank) -> Weights:
     return Weights(cap, {level: fit.weights() for level, fit in fits.items()})
 
 
-def as_installed(
-    corpus: PreparedCorpus, home: Home, level: Level
-) -> tuple[list[LoginSession], dict[str, Policy]]:
-    """Give sessions and each speaker's policy, from the calibration and weights in use."""
-    engine = corpus.engine
-    found = login_sessions(corpus, lambda _: engine.calibration)
+class Decision(NamedTuple):
+    """The calibration and the policy that each speaker is judged by."""
+
+    calibration_of: Callable[[str], Calibration]
+    policy_of: Callable[[str], Policy]
+
+
+def as_installed(engine: Engine, home: Home, level: Level) -> Decision:
     policy = load_policy(home, engine.name, level)
-    return found, {session.speaker: policy for session in found}
+    return Decision(lambda _: engine.calibration, lambda _: policy)
 
 
-def held_out(
-    corpus: PreparedCorpus, bank: Bank, level: Level
-) -> tuple[list[LoginSession], dict[str, Policy]]:
-    """Give sessions and each speaker's policy, from fits that left the speaker's fold out."""
-    calibrations = held_out_calibrations(corpus)
-    found = login_sessions(corpus, calibrations.__getitem__)
-    weighting, policies = Weighting(found, bank, level), dict[str, Policy]()
-    for speaker, calibration in calibrations.items():
-        if speaker not in policies:
-            fold = {name for name, other in calibrations.items() if other is calibration}
-            policy = make_policy(level, weighting.weights(without=fold), weighting.voice_cap)
-            policies |= dict.fromkeys(fold, policy)
-    return found, policies
+def held_out(trials: CalibrationTrials, bank: Bank, level: Level) -> Decision:
+    """By fits that left out the speaker's fold."""
+    calibrations = trials.held_out
+    sessions = login_sessions(trials.corpus, calibrations.__getitem__)
+    weighting, policies = Weighting(sessions, bank, level), dict[str, Policy]()
+    for fold in trials.folds():
+        policy = make_policy(level, weighting.weights(without=fold), weighting.voice_cap)
+        policies |= dict.fromkeys(fold, policy)
+    return Decision(calibrations.__getitem__, policies.__getitem__)
 
 
 def _letting_in(rate: Probability, stopping: Floats) -> float:

@@ -1,4 +1,4 @@
-"""What each step of the engines buys: the equal error rate with that step left out."""
+"""What each step of the scorers buys: the equal error rate with that step left out."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -9,10 +9,6 @@ import numpy as np
 from dialogauth.evaluation.formatting import percent
 from dialogauth.evaluation.manifest import ALL, Clip
 from dialogauth.evaluation.metrics import Estimate, eer, eer_change
-from dialogauth.evaluation.training.calibration import (
-    held_out_calibrations,
-    trials_under,
-)
 from dialogauth.evaluation.training.material import read_background
 from dialogauth.evaluation.training.ubm import (
     AugmentedSession,
@@ -21,20 +17,16 @@ from dialogauth.evaluation.training.ubm import (
     train_view,
 )
 from dialogauth.evaluation.trials import ANSWER_COUNTS, PreparedCorpus, Trials, read_speech
-from dialogauth.voice.calibration import Comparisons
+from dialogauth.voice.calibration import UNTRAINED, Column
 from dialogauth.voice.engine import Engine, Observation, Voiceprint
 from dialogauth.voice.features import Frames
 from dialogauth.voice.gmm_scorer import GmmScorer
-from dialogauth.voice.neural_scorer import NeuralScorer
 from dialogauth.voice.normalisation import ViewModel
-from dialogauth.voice.scorer import Scorer
 from dialogauth.voice.supervector import unit
 from dialogauth.voice.trained import Background
-from dialogauth.voice.views import VIEWS, Features, View
+from dialogauth.voice.views import Features, View
 
-_WIDE_ALONE = "gmm, wide view alone"
-_IMPOSTOR_SPREAD = 0.02
-"""Brings a cosine to the scale of a normalised score, which the allowances are in."""
+_Score = Callable[[Engine, Sequence[Voiceprint], Sequence[Observation]], Column]
 
 
 @dataclass(frozen=True)
@@ -46,12 +38,11 @@ class Step:
     """The change from the last complete system's row, on the same draws of speakers."""
 
 
-def ablate(clips: Sequence[Clip], engine: Engine, gmm: Engine) -> dict[str, Step]:
-    """`clips` holds trials and background clips. Every calibration is cross-validated."""
+def ablate(clips: Sequence[Clip], engine: Engine) -> dict[str, Step]:
+    """`clips` holds trials and background clips. The scores are not calibrated."""
     steps, whole = {}, dict[int, Trials]()
-    for name, corpus in _variants(clips, engine, gmm):
-        calibrations = held_out_calibrations(corpus)
-        trials = {n: trials_under(corpus, calibrations, n).by_set()[ALL] for n in ANSWER_COUNTS}
+    for name, corpus in _variants(clips, engine):
+        trials = {n: corpus.trials(n).by_set()[ALL] for n in ANSWER_COUNTS}
         whole = whole if ": " in name else trials
         steps[name] = Step(
             {n: 100 * eer(each.owners, each.impostors) for n, each in trials.items()},
@@ -63,34 +54,22 @@ def ablate(clips: Sequence[Clip], engine: Engine, gmm: Engine) -> dict[str, Step
     return steps
 
 
-def _variants(
-    clips: Sequence[Clip], engine: Engine, gmm: Engine
-) -> Iterator[tuple[str, PreparedCorpus]]:
-    sessions, speech_of = augment_sessions(read_background(clips)), cache(read_speech)
-    scorer = gmm.scorers["gmm"]
-    assert isinstance(scorer, GmmScorer)
-    wide = scorer.background.views["wide"]
-
-    def prepare(base: Engine, **scorers: Scorer) -> PreparedCorpus:
-        changed = replace(base, scorers={**base.scorers, **scorers})
-        return PreparedCorpus.prepare(clips, changed, speech_of)
-
-    def alone(view: ViewModel) -> PreparedCorpus:
-        return prepare(gmm, gmm=GmmScorer(Background(dict.fromkeys(VIEWS, view))))
-
-    yield "gmm", (corpus := prepare(gmm))
-    yield "gmm: no duration in the calibration", _altered(corpus, _same_duration)
-    yield "gmm: no allowance for shared channels", _altered(corpus, _nothing_shared)
-    yield _WIDE_ALONE, (corpus := alone(wide))
-    yield f"{_WIDE_ALONE}: no cohort", _altered(corpus, _plain_gmm_cosine)
-    for name, view in _retrained(wide, sessions):
-        yield f"{_WIDE_ALONE}: {name}", alone(view)
-    if isinstance(neural := engine.scorers.get("neural"), NeuralScorer):
-        yield engine.name, (corpus := prepare(engine))
-        yield f"{engine.name}: no GMM", _altered(corpus, _no_gmm)
-        yield f"{engine.name}: no duration in the calibration", _altered(corpus, _same_duration)
-        plain = prepare(engine, neural=_plain_cosine(neural))
-        yield f"{engine.name}: no centring or whitening", plain
+def _variants(clips: Sequence[Clip], engine: Engine) -> Iterator[tuple[str, PreparedCorpus]]:
+    speech_of, gmm = cache(read_speech), engine.scorers["gmm"]
+    assert isinstance(gmm, GmmScorer)
+    corpus = PreparedCorpus.prepare(clips, engine, speech_of)
+    yield "GMM", _scored_by(corpus, _raw("wide"))
+    yield "GMM: telephone band alone", _scored_by(corpus, _raw("narrow"))
+    yield "GMM: transients masked", _scored_by(corpus, _raw("steady"))
+    yield "GMM: no cohort", _scored_by(corpus, _cosine("wide"))
+    views = gmm.background.views
+    for name, wide in _retrained(views["wide"], augment_sessions(read_background(clips))):
+        changed = Engine({"gmm": GmmScorer(Background({**views, "wide": wide}))}, UNTRAINED)
+        prepared = PreparedCorpus.prepare(clips, changed, speech_of)
+        yield f"GMM: {name}", _scored_by(prepared, _raw("wide"))
+    if "neural" in engine.scorers:
+        yield "CAM++", _scored_by(corpus, _raw("embedding"))
+        yield "CAM++: no whitening", _scored_by(corpus, _cosine("embedding"))
 
 
 def _retrained(
@@ -117,42 +96,25 @@ class _SingleFeatureView(View):
         return Features(speaker_features, speaker_features)
 
 
-def _plain_cosine(neural: NeuralScorer) -> NeuralScorer:
-    space = neural.space
-    nap = replace(space.nap, removed=0 * space.nap.removed)
-    return replace(neural, space=replace(space, centre=0 * space.centre, nap=nap))
+def _raw(score: str) -> _Score:
+    return lambda engine, voiceprints, answers: engine.compare(voiceprints, answers).scores[score]
 
 
-def _plain_gmm_cosine(
-    trials: Comparisons, voiceprints: Sequence[Voiceprint], pooled: Observation
-) -> None:
-    enrolled = np.array([each.vectors["wide"] for each in voiceprints])
-    trials.scores["gmm"][:] = enrolled @ unit(pooled.vectors["wide"]) / _IMPOSTOR_SPREAD
+def _cosine(vector: str) -> _Score:
+    def score(_: Engine, prints: Sequence[Voiceprint], answers: Sequence[Observation]) -> Column:
+        enrolled = unit(np.array([each.vectors[vector] for each in prints]))
+        return np.asarray(enrolled @ unit(Observation.pool(answers).vectors[vector]), np.float64)
+
+    return score
 
 
-def _same_duration(trials: Comparisons, *_: object) -> None:
-    trials.seconds[:] = 5
-
-
-def _nothing_shared(trials: Comparisons, *_: object) -> None:
-    trials.shared[:] = 0
-
-
-def _no_gmm(trials: Comparisons, *_: object) -> None:
-    trials.scores["gmm"][:] = 0
-
-
-def _altered(
-    corpus: PreparedCorpus, alter: Callable[[Comparisons, Sequence[Voiceprint], Observation], None]
-) -> PreparedCorpus:
-    """Change the calibration's inputs, without reading the audio again."""
+def _scored_by(corpus: PreparedCorpus, score_by: _Score) -> PreparedCorpus:
+    """Score in another way, without reading the audio again."""
 
     class Altered(Engine):
-        def compare(
+        def score(
             self, voiceprints: Sequence[Voiceprint], answers: Sequence[Observation]
-        ) -> Comparisons:
-            comparisons = super().compare(voiceprints, answers)
-            alter(comparisons, voiceprints, Observation.pool(answers))
-            return comparisons
+        ) -> Column:
+            return score_by(self, voiceprints, answers)
 
-    return replace(corpus, engine=Altered(corpus.engine.scorers, corpus.engine.calibration))
+    return replace(corpus, engine=Altered(corpus.engine.scorers, UNTRAINED))

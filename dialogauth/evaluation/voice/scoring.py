@@ -10,7 +10,7 @@ from dialogauth.domain.errors import BadInput
 from dialogauth.domain.profile import EngineName
 from dialogauth.evaluation.baselines.systems import SYSTEMS, PaperCorpus
 from dialogauth.evaluation.manifest import Clip
-from dialogauth.evaluation.training.calibration import held_out_calibrations, trials_under
+from dialogauth.evaluation.training.calibration import CalibrationTrials, trials_under
 from dialogauth.evaluation.trials import ANSWER_COUNTS, PreparedCorpus, Trials, read_speech
 from dialogauth.service.engines import open_engine
 from dialogauth.service.home import Home
@@ -46,5 +46,6 @@ def score_system(
         corpus = PreparedCorpus.prepare(clips, open_engine(home, cast(EngineName, system)), read)
         trials = corpus.trials
         if cross_validate:
-            trials = partial(trials_under, corpus, held_out_calibrations(corpus))
+            (fitting,) = CalibrationTrials.to_validate(corpus, [corpus.engine])
+            trials = partial(trials_under, corpus, fitting.held_out)
     return Scored({answers: trials(answers) for answers in ANSWER_COUNTS}, unusable)

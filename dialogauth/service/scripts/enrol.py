@@ -16,6 +16,7 @@ from dialogauth.domain.progress import track
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.profiles import MOST_SPEECH, ProfileWriter
 from dialogauth.service.scripts.format import AnswerEntry, Script, ScriptEntry, read_script
+from dialogauth.service.takes import is_noisy
 
 
 def enrol_from_script(
@@ -40,6 +41,11 @@ def enrol_from_script(
     engine = writer.choose_engine(notify)
     if script.user not in (None, writer.user):
         notify(f"{path} names {script.user!r}; enrolling its recordings as {writer.user!r}.")
+    if (noisy := sum(map(is_noisy, speeches))) > len(speeches) / 3:
+        notify(
+            f"{noisy} of the {len(speeches)} recordings hold noise, such as talk, typing or a "
+            "clock, that spoils a voiceprint. Record them somewhere quieter, and use --replace."
+        )
     languages = {entry.language for entry in script.entries if entry.language}
     for entry, file, _, speech in track(takes, "Checking the answers"):
         if isinstance(entry, AnswerEntry):

@@ -89,7 +89,7 @@ def replay(authenticator: Authenticator, path: str | Path, seed: int | None = No
             read_audio(file)
 
     dialog = authenticator.dialog(profile, recordings, Random(seed))
-    examiner = authenticator.examiner(profile, fetch=True)
+    examiner = authenticator.examiner(profile, replaying=True)
     conversation, played = Conversation(dialog, lambda: examiner), []
     while (prompt := conversation.prompt) is not None:
         file = recordings.next_file(prompt)

@@ -19,7 +19,7 @@ from dialogauth.service.microphone import pace_of
 from dialogauth.service.scripts.format import ScriptWriter
 from dialogauth.service.scripts.record import save_enrolment
 from dialogauth.service.takes import Take
-from dialogauth.ui.flows.login import converse, verdict_page
+from dialogauth.ui.flows.login import converse
 from dialogauth.ui.flows.speaking import Booth, prompt_page
 from dialogauth.ui.front import Cancelled, Expired, Page, Progress, Reply, Typed, ask
 from dialogauth.ui.guard import word_error
@@ -165,10 +165,10 @@ class EnrolmentFlow:
         page = replace(self._page("practice", "try", "finish"), tone="good")
         while ask(self._front, page) == "try":
             try:
-                accepted = converse(self._booth, self._authenticator, user, "practice")
+                accepted, verdict = converse(self._booth, self._authenticator, user, "practice")
             except (Expired, Locked, Unavailable) as error:
                 page = replace(page, notice=word_error(self._messages, error))
                 continue
             choices = ("finish", "try") if accepted else ("try", "finish")
             menu = self._messages.labels("practice", *choices)
-            page = replace(verdict_page(self._messages, user, accepted, spoken=True), menu=menu)
+            page = replace(verdict, menu=menu)

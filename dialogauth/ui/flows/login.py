@@ -11,8 +11,8 @@ from dialogauth.ui.front import Expired, Front, Page, Typed, ask
 from dialogauth.ui.messages import Messages
 
 
-def converse(booth: Booth, authenticator: Authenticator, user: str, via: str) -> bool:
-    """Counts an attempt, so the microphone must have been checked."""
+def converse(booth: Booth, authenticator: Authenticator, user: str, via: str) -> tuple[bool, Page]:
+    """Give the outcome and the last page. It counts an attempt, so check the microphone first."""
     messages = booth.front.messages
     login = authenticator.login(user, via)
     load_models = _in_background(login.preload)
@@ -29,11 +29,13 @@ def converse(booth: Booth, authenticator: Authenticator, user: str, via: str) ->
         try:
             booth.listen(page, listener, load_models)
         except Interrupted:
-            return redeem_code(booth.front, authenticator, user, via)
+            accepted = redeem_code(booth.front, authenticator, user, via)
+            return accepted, verdict_page(messages, user, accepted)
         login.take(listener)
     if login.expired:
         raise Expired
-    return login.accepted
+    cure = messages(f"cure.{login.hindrance or 'general'}", user=user)
+    return login.accepted, verdict_page(messages, user, login.accepted, cure)
 
 
 def redeem_code(
@@ -51,11 +53,10 @@ def redeem_code(
     return isinstance(reply, Typed) and authenticator.recover(user, reply.text, via)
 
 
-def verdict_page(messages: Messages, user: str, accepted: bool, *, spoken: bool) -> Page:
+def verdict_page(messages: Messages, user: str, accepted: bool, cure: str = "") -> Page:
     title = messages("login.title-done", user=user)
     if accepted:
         return Page(title, (messages("login.accepted", user=user),), "good")
-    cure = messages("login.cure", user=user) if spoken else ""
     return Page(title, (messages("login.rejected"),), "bad", detail=cure)
 
 
