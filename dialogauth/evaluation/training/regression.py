@@ -70,8 +70,11 @@ def fit_ceiling(trials: Comparisons, target: Flags) -> Floats:
     terms = plain_terms(trials)
     impostor = _CEILING_COST * (1 - OWNER_PRIOR) / np.sum(~target)
     costs = np.where(target, OWNER_PRIOR / np.sum(target), impostor)
-    best = minimize(lambda it: _cross_entropy(terms @ it, target, costs)[0], np.zeros(3), tol=1e-8)
-    return np.asarray(best.x)
+
+    def loss(coefficients: Floats) -> float:
+        return _cross_entropy(terms @ coefficients, target, costs)[0]
+
+    return np.asarray(minimize(loss, np.zeros(3), tol=1e-8).x)
 
 
 def fit_adjustment(llrs: Floats, target: Flags, costs: Floats) -> Adjustment:
