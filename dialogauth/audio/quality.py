@@ -22,7 +22,6 @@ _MAYBE_SPEECH = 0.2
 _EQUALISED_SPEECH, _TRACE_OF_SPEECH = 0.4, 0.1
 """A window is also speech if it passes the first once equalised, and the second as recorded."""
 _FEWEST_WINDOWS = 3
-_ECHO_WINDOWS = 3
 _MARGIN = 6
 """Windows kept on each side of speech: the VAD fires late on soft onsets."""
 
@@ -74,7 +73,7 @@ def assess(utterance: Utterance) -> Speech | Unusable:
         return Unusable(Doubt.CLIPPED)
     power = 10 * np.log10(np.mean(windows**2, axis=1) + 1e-10)
     loud, quiet = np.percentile(power[kept], 90), np.percentile(power, 5)
-    pauses = windows[~_widen(faint | (probabilities > _SURELY_SPEECH), _ECHO_WINDOWS)]
+    pauses = windows[~(kept | _widen(faint))]
     noise = 10 * np.log10(np.mean(pauses**2) + 1e-10) if len(pauses) > _MARGIN else -np.inf
     return Speech(
         windows[kept].ravel(),
@@ -107,5 +106,5 @@ def _faint_speech(sound: Samples, probabilities: NDArray[np.float32]) -> NDArray
     return (again > _EQUALISED_SPEECH) & (probabilities > _TRACE_OF_SPEECH)
 
 
-def _widen(speaking: NDArray[np.bool_], margin: int = _MARGIN) -> NDArray[np.bool_]:
-    return np.convolve(speaking, np.ones(2 * margin + 1))[margin:-margin] > 0
+def _widen(speaking: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    return np.convolve(speaking, np.ones(2 * _MARGIN + 1))[_MARGIN:-_MARGIN] > 0

@@ -2,6 +2,11 @@ import numpy as np
 import pytest
 
 from dialogauth import BadInput, Utterance
+from dialogauth.domain.enrolment import Advice
+from dialogauth.evaluation.training.augmentation import Channel
+from dialogauth.evaluation.training.noises import draw_noise
+from dialogauth.service.takes import look_over
+from tests.sample_person import recording
 
 RATE = 8_000
 TONE = 0.5 * np.sin(np.arange(RATE) * np.pi / 20)
@@ -78,3 +83,12 @@ def test_samples_that_cannot_be_read_are_refused_with_the_cause(fault):
 @pytest.mark.parametrize("shape", [(0,), (0, 2), (2, 0)])
 def test_no_samples_make_an_empty_utterance(shape):
     assert Utterance.from_samples(np.zeros(shape, int), RATE).seconds == 0
+
+
+def test_enrolment_warns_of_ticks_that_the_snr_does_not_show():
+    said = np.pad(recording("staff-id").samples, 16_000)
+    ticks = draw_noise("clicks", np.random.default_rng(0), ())
+    noisy = look_over(Utterance(Channel(noise=ticks).apply(said, np.random.default_rng(0))))
+    assert noisy.speech.snr > 25
+    assert noisy.advice == (Advice.NOISY,)
+    assert not look_over(Utterance(said)).advice

@@ -47,9 +47,9 @@ def say_the_rest(terminal, microphone, speaker, until):
 
 
 def test_a_newcomer_is_led_through_an_interrupted_enrolment_and_then_logs_in(
-    microphone, shared, tmp_path
+    neural_models, monkeypatch, microphone, shared, tmp_path
 ):
-    Home().change_settings(engine="gmm")
+    monkeypatch.setenv("DIALOGAUTH_MODELS", str(neural_models))
     speaker = Speaker(OWNER, role="enrol")
     with start() as terminal:
         terminal.wait_for("Get started")
