@@ -1,5 +1,6 @@
 """A program on a real pseudo-terminal, and a person who sits at it and speaks."""
 
+import gc
 import os
 import re
 import termios
@@ -34,6 +35,8 @@ class Terminal:
         self.output = self._unfinished = ""
         english = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "LANGUAGE": ""}
         program, *arguments = map(str, command)
+        # A model that the forked child collected would wait for threads that the child lacks.
+        gc.collect()
         self.child = pexpect.spawn(
             program,
             arguments,
