@@ -37,6 +37,8 @@ _APART = 18
 _FEWEST_OF_TALK = 10
 _REACH, _REACH_IN_TALK = 20, 14
 """How far from a stressed vowel softer speech is still taken for the same talker's."""
+_LONGEST_PAUSE = 47
+"""Between the groups of one number."""
 _TAIL = 3
 """A word goes on for at least this long after its vowel, even where that is masked."""
 _CODA = 10
@@ -88,13 +90,14 @@ def find_foreground(levels: Track, speech: Track, voiced: Mask) -> Foreground | 
     anchors = vowels >= np.where(words, near, loudest - _NEAREST)
     stressed = (vowels >= near) & _runs_with(_widen(vowels >= near, 0, _REACH), anchors)
     # The VAD can miss a whole word, so a vowel that stands out from the noise counts nearby.
-    softer = (_sustained(levels, voiced) >= max(near, clatter)) | (
-        speaking & (_sustained(levels) >= soft)
-    )
+    missed = _sustained(levels, voiced) >= max(near, clatter)
+    softer = missed | (speaking & (_sustained(levels) >= soft))
     in_talk = talk > -np.inf
     reach = _REACH_IN_TALK if in_talk else _REACH
     coda = _widen(stressed, 0, _CODA) & (_sustained(levels) >= max(loudest - _NEAR, clatter))
     own = stressed | coda | (softer & _widen(stressed, reach, reach))
+    if not in_talk:
+        own |= missed & _widen(stressed, 0, _LONGEST_PAUSE)
     others = _widen(speaking, _VAD_LAG, _VAD_LAG) | (in_talk & (levels > noise))
     loud_stop = _last(stressed | coda) + 1
     return Foreground(

@@ -60,3 +60,12 @@ def test_samples_that_are_not_numbers_are_survived():
     endpointer.feed(np.array([np.nan, np.inf, 0.1] * 400, np.float32).tobytes())
     assert 0 <= endpointer.level <= 1
     assert np.isfinite(endpointer.utterance().samples).all()
+
+
+@pytest.mark.parametrize("lead_in", [8000, 8170])
+def test_a_last_digit_that_the_vad_half_misses_after_a_pause_is_kept(shared, lead_in):
+    speaker = Speaker("fsja")
+    for _ in range(6):
+        said, endpointer = speaker.digits("9361"), Endpointer(16_000, 1)
+        endpointer.feed(np.pad(said, (lead_in, 24_000)).astype(np.float32).tobytes())
+        assert endpointer.end > (lead_in + len(said)) / 16_000 - 0.4
