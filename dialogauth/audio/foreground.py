@@ -72,10 +72,10 @@ class Foreground:
 def find_foreground(levels: Track, speech: Track, voiced: Mask) -> Foreground | None:
     """Take each window's level, its probability of speech, and whether it is voiced."""
     speaking, certain = speech > _SURELY_SPEECH, speech > _CERTAINLY_SPEECH
-    plain = _widen(_runs_with(speaking, speech > _PLAINLY_SPEECH), _VAD_LAG, 0)
+    plain = widen(_runs_with(speaking, speech > _PLAINLY_SPEECH), _VAD_LAG, 0)
     # The pitch of a short or creaky word may show in one window only, or in none.
     vowels = _sustained(
-        levels, (plain & _widen(voiced, 1, 1)) | _widen(speech > _SPEECH_UNVOICED, 1, 0)
+        levels, (plain & widen(voiced, 1, 1)) | widen(speech > _SPEECH_UNVOICED, 1, 0)
     )
     loudest = float(vowels.max(initial=-np.inf))
     if loudest == -np.inf:
@@ -86,19 +86,19 @@ def find_foreground(levels: Track, speech: Track, voiced: Mask) -> Foreground | 
     near = min(max(loudest - _NEAR, talk), loudest - _NEAREST)
     soft = min(max(loudest - _SOFTEST, talk, noise), near)
     # What may be a sneeze or a cry has to be louder to count, or to lie among other words.
-    words = _widen(_runs_with(speaking, certain, _FEWEST_CERTAIN), _VAD_LAG, 0)
+    words = widen(_runs_with(speaking, certain, _FEWEST_CERTAIN), _VAD_LAG, 0)
     anchors = vowels >= np.where(words, near, loudest - _NEAREST)
-    stressed = (vowels >= near) & _runs_with(_widen(vowels >= near, 0, _REACH), anchors)
+    stressed = (vowels >= near) & _runs_with(widen(vowels >= near, 0, _REACH), anchors)
     # The VAD can miss a whole word, so a vowel that stands out from the noise counts nearby.
     missed = _sustained(levels, voiced) >= max(near, clatter)
     softer = missed | (speaking & (_sustained(levels) >= soft))
     in_talk = talk > -np.inf
     reach = _REACH_IN_TALK if in_talk else _REACH
-    coda = _widen(stressed, 0, _CODA) & (_sustained(levels) >= max(loudest - _NEAR, clatter))
-    own = stressed | coda | (softer & _widen(stressed, reach, reach))
+    coda = widen(stressed, 0, _CODA) & (_sustained(levels) >= max(loudest - _NEAR, clatter))
+    own = stressed | coda | (softer & widen(stressed, reach, reach))
     if not in_talk:
-        own |= missed & _widen(stressed, 0, _LONGEST_PAUSE)
-    others = _widen(speaking, _VAD_LAG, _VAD_LAG) | (in_talk & (levels > noise))
+        own |= missed & widen(stressed, 0, _LONGEST_PAUSE)
+    others = widen(speaking, _VAD_LAG, _VAD_LAG) | (in_talk & (levels > noise))
     loud_stop = _last(stressed | coda) + 1
     return Foreground(
         earliest=int(own.argmax()),
@@ -109,13 +109,13 @@ def find_foreground(levels: Track, speech: Track, voiced: Mask) -> Foreground | 
         level=loudest,
         certain=bool(np.sum(certain & own) >= _FEWEST_CERTAIN),
         rising=bool(levels[-1] >= loudest - _NEAR > levels[-_VOWEL - _VAD_LAG :].min()),
-        foreign=others & ~_widen(own, _MARGIN, _MARGIN),
+        foreign=others & ~widen(own, _MARGIN, _MARGIN),
     )
 
 
 def _level_of_talk(vowels: Track, loudest: Decibels) -> Decibels:
     """A level that other people's vowels stay under; minus infinity if nobody else talks."""
-    apart = ~_widen(vowels >= loudest - _NEAR, _APART, _APART)
+    apart = ~widen(vowels >= loudest - _NEAR, _APART, _APART)
     talk = vowels[apart & np.isfinite(vowels)]
     return float(np.percentile(talk, 90)) + _OVER_TALK if len(talk) >= _FEWEST_OF_TALK else -np.inf
 
@@ -123,7 +123,7 @@ def _level_of_talk(vowels: Track, loudest: Decibels) -> Decibels:
 def _count_syllables(stressed: Mask, pitched: Mask) -> int:
     """Fluent vowels run together, so their length is counted as well as their onsets."""
     # Widened, so that a consonant just after its vowel is not counted again.
-    nuclei = _runs_with(_widen(stressed, 0, _VOWEL), stressed & pitched)
+    nuclei = _runs_with(widen(stressed, 0, _VOWEL), stressed & pitched)
     onsets = np.diff(nuclei.astype(int), prepend=0) > 0
     return max(int(onsets.sum()), int(stressed.sum()) // _SYLLABLE)
 
@@ -132,7 +132,7 @@ def _last(mask: Mask) -> int:
     return int(np.flatnonzero(mask)[-1])
 
 
-def _widen(mask: Mask, before: int, after: int) -> Mask:
+def widen(mask: Mask, before: int, after: int) -> Mask:
     return np.convolve(mask, np.ones(before + 1 + after))[before : before + len(mask)] > 0
 
 

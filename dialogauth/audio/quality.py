@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialogauth.audio.enhancement import equalise
+from dialogauth.audio.foreground import widen
 from dialogauth.audio.utterance import RATE, Samples, Utterance
 from dialogauth.audio.vad import WINDOW, VoiceActivityDetector
 from dialogauth.domain.errors import BadInput
@@ -62,9 +63,9 @@ def assess(utterance: Utterance) -> Speech | Unusable:
     probabilities = VoiceActivityDetector().feed(sound)
     faint = _faint_speech(sound, probabilities)
     if np.sum(probabilities > _SURELY_SPEECH) >= _FEWEST_WINDOWS:
-        kept = _widen(probabilities > _MAYBE_SPEECH)
+        kept = _with_margins(probabilities > _MAYBE_SPEECH)
     elif faint.sum() >= _FEWEST_WINDOWS:
-        kept = _widen(faint | (probabilities > _MAYBE_SPEECH))
+        kept = _with_margins(faint | (probabilities > _MAYBE_SPEECH))
     else:
         # Heavy clipping hides speech from the VAD.
         return Unusable(Doubt.CLIPPED if utterance.clipped > _MOST_CLIPPED else Doubt.NO_SPEECH)
@@ -73,13 +74,14 @@ def assess(utterance: Utterance) -> Speech | Unusable:
         return Unusable(Doubt.CLIPPED)
     power = 10 * np.log10(np.mean(windows**2, axis=1) + 1e-10)
     loud, quiet = np.percentile(power[kept], 90), np.percentile(power, 5)
-    pauses = windows[~(kept | _widen(faint))]
+    any_speech = kept | _with_margins(faint)
+    pauses = windows[~any_speech]
     noise = 10 * np.log10(np.mean(pauses**2) + 1e-10) if len(pauses) > _MARGIN else -np.inf
     return Speech(
         windows[kept].ravel(),
         level=float(loud - 20 * np.log10(gain)),
         snr=float(loud - quiet),
-        with_faint_parts=windows[kept | _widen(faint)].ravel(),
+        with_faint_parts=windows[any_speech].ravel(),
         clearance=float(loud - noise),
     )
 
@@ -106,5 +108,5 @@ def _faint_speech(sound: Samples, probabilities: NDArray[np.float32]) -> NDArray
     return (again > _EQUALISED_SPEECH) & (probabilities > _TRACE_OF_SPEECH)
 
 
-def _widen(speaking: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    return np.convolve(speaking, np.ones(2 * _MARGIN + 1))[_MARGIN:-_MARGIN] > 0
+def _with_margins(speaking: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    return widen(speaking, _MARGIN, _MARGIN)

@@ -13,7 +13,6 @@ from dialogauth.domain.evidence import Seconds
 from dialogauth.domain.sound import Activity, Fault, SoundFault, Status
 from dialogauth.service.listening import Judge, Listener, Result
 from dialogauth.service.listening import Pace as Pace
-from dialogauth.service.listening import pace_of as pace_of
 
 if TYPE_CHECKING:
     from dialogauth.audio.utterance import Utterance

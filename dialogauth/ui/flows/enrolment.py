@@ -15,7 +15,7 @@ from dialogauth.domain.errors import AmbiguousAnswer, BadInput, Locked, Unavaila
 from dialogauth.domain.questions import LANGUAGES, Ask, Language, Question
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.enrolment import Enrolment
-from dialogauth.service.microphone import pace_of
+from dialogauth.service.listening import pace_of
 from dialogauth.service.scripts.format import ScriptWriter
 from dialogauth.service.scripts.record import save_enrolment
 from dialogauth.service.takes import Take

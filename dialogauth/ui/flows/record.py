@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from dialogauth.service.microphone import pace_of
+from dialogauth.service.listening import pace_of
 from dialogauth.service.scripts.record import ScriptRecorder
 from dialogauth.service.takes import Take, look_over
 from dialogauth.ui.flows.speaking import Booth, prompt_page
