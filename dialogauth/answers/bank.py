@@ -20,7 +20,7 @@ from dialogauth.domain.questions import Kind, Language, Question
 if TYPE_CHECKING:
     from dialogauth.answers.terms import QuestionTerms
 
-_RULES_EDITION = 1
+_RULES_EDITION = 2
 """Increase this when the code changes an answer's guessability, to renew the stored shares."""
 
 
@@ -77,7 +77,7 @@ class Bank:
     def edition(self, question_id: str) -> str:
         """Changes with anything that decides how an answer is read, or what it is worth."""
         entry = self._entries[question_id]
-        encoded = msgspec.json.encode([_RULES_EDITION, entry, self._vocabulary(entry)])
+        encoded = msgspec.json.encode([_RULES_EDITION, entry, self._vocabulary(entry.vocabulary)])
         return hashlib.sha256(encoded).hexdigest()[:16]
 
     def expect_challenge(self, digits: str) -> Expected[Any]:
@@ -88,7 +88,7 @@ class Bank:
 
     def likely_answers(self, question_id: str) -> LikelyAnswers:
         entry = self._entries[self.question(question_id).id]
-        vocabulary = self._vocabulary(entry)
+        vocabulary = self._vocabulary(entry.vocabulary)
         shares = vocabulary.shares if vocabulary else {}
         return LikelyAnswers(
             dict(sorted(shares.items(), key=lambda item: -item[1])), entry.guessability
@@ -99,14 +99,14 @@ class Bank:
 
         if question_id not in self._terms_by_id:
             entry = self._entries[self.question(question_id).id]
-            self._terms_by_id[question_id] = QuestionTerms(entry, self._vocabulary(entry))
+            vocabularies = map(self._vocabulary, (entry.vocabulary, entry.within))
+            self._terms_by_id[question_id] = QuestionTerms(entry, *vocabularies)
         return self._terms_by_id[question_id]
 
-    def _vocabulary(self, entry: QuestionEntry) -> VocabularyEntry | None:
-        if entry.vocabulary is None:
+    def _vocabulary(self, name: str | None) -> VocabularyEntry | None:
+        if name is None:
             return None
-        own = self._vocabularies.get(entry.vocabulary)
-        return own or read_toml(_shipped_vocabulary(entry.vocabulary), VocabularyEntry)
+        return self._vocabularies.get(name) or read_toml(_shipped_vocabulary(name), VocabularyEntry)
 
 
 def load_bank(extra: Sequence[Path] = ()) -> Bank:
@@ -162,11 +162,11 @@ def _faults_in_file(bank: BankFile, earlier: Mapping[str, QuestionEntry]) -> Ite
 def _faults_in_question(
     entry: QuestionEntry, known: Mapping[str, Path], vocabularies: Mapping[str, VocabularyEntry]
 ) -> Iterator[str]:
-    name = entry.vocabulary
-    if name is None and entry.kind is Kind.CHOICE:
+    if entry.vocabulary is None and entry.kind is Kind.CHOICE:
         yield "is a choice, so it needs a `vocabulary`"
-    if name and name not in vocabularies and not _shipped_vocabulary(name).exists():
-        yield f"uses the vocabulary {name!r}. Add it as `[vocabulary.{name}]`"
+    for name in (entry.vocabulary, entry.within):
+        if name and name not in vocabularies and not _shipped_vocabulary(name).exists():
+            yield f"uses the vocabulary {name!r}. Add it as `[vocabulary.{name}]`"
     for follow_up in entry.follow_ups:
         if follow_up not in known:
             yield f"has the follow-up {follow_up!r}, which is not a question"

@@ -67,10 +67,17 @@ class QuestionEntry(_Entry, frozen=True):
     """Words that people say around the answer, such as "colour"."""
     suffixes: tuple[Phrases, ...] = ()
     """Endings of a free-text answer that may be left out but not changed, such as "road"."""
+    prefixes: tuple[Phrases, ...] = ()
+    """The same at its start, such as a title or a school's sponsor."""
+    within: Id | None = None
+    """A vocabulary of places that may be named just before the answer."""
+    institutions: bool = False
+    """Whether answers may be given by their initials."""
     counted: str = ""
     """Nouns whose numbers add up to the answer, such as "brother"."""
     names: bool = False
     """Whether answers are names, so that Lucas is not the plural of Luca."""
+    colleagues_know: bool = False
     past: bool = False
     """Whether "I used to" introduces the answer, and "now" does not."""
 
@@ -82,7 +89,12 @@ class QuestionEntry(_Entry, frozen=True):
     def question(self) -> Question:
         long = self.ask_long or self.ask
         return Question(
-            self.id, self.kind, self.ask.by_language(), long.by_language(), self.follow_ups
+            self.id,
+            self.kind,
+            self.ask.by_language(),
+            long.by_language(),
+            self.follow_ups,
+            self.colleagues_know,
         )
 
 

@@ -53,6 +53,10 @@ class Parser(ABC, Generic[Value]):
     def claims(self, heard: str) -> Claims[Value]:
         return Claims(hedged=True) if len(heard) > LONGEST_TRANSCRIPT else self._parse(heard)
 
+    def wording(self, heard: str) -> str | None:
+        """The answer that a transcript gives, in a form that can be enrolled."""
+        return None if self.doubt(heard) else heard.strip(" .!。！")
+
     def options(self, language: Language) -> Sequence[Sequence[str]]:
         """The ways to write each answer of a closed set."""
         return []

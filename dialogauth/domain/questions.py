@@ -32,6 +32,8 @@ class Question:
     long_text: Mapping[Language, str]
     """A wording that draws a whole sentence, for when the voice is the doubt."""
     follow_ups: tuple[str, ...] = ()
+    colleagues_know: bool = False
+    """Whether the answer is seldom a secret in an office."""
 
 
 @dataclass(frozen=True)

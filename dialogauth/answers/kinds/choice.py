@@ -11,6 +11,7 @@ from dialogauth.answers.kinds.text import ExpectedText, TextParser
 from dialogauth.answers.parsing.claims import resolve_claims
 from dialogauth.answers.parsing.cues import Cue
 from dialogauth.answers.parsing.pieces import Piece, Pieces, merged, touching
+from dialogauth.answers.parsing.qualifiers import mark_shifts
 from dialogauth.answers.parsing.words import split_words, squash, written_in
 from dialogauth.answers.terms import QuestionTerms
 from dialogauth.domain.evidence import Doubt
@@ -36,7 +37,10 @@ class ChoiceParser(Parser[str]):
     def _parse(self, heard: str) -> Claims[str]:
         terms = self._terms
         pieces = _whole_words(terms.cut(split_words(heard)), compounds=terms.vocabulary.compounds)
-        return resolve_claims(_with_unlisted(list(pieces)), past=terms.entry.past)
+        marked = _with_unlisted(list(pieces))
+        # Only the members of a complete set, such as the months, have an order.
+        marked = mark_shifts(marked) if terms.vocabulary.complete else marked
+        return resolve_claims(marked, past=terms.entry.past)
 
     def _doubt(self, heard: str) -> Doubt | None:
         doubt = super()._doubt(heard)

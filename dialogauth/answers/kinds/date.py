@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from dialogauth.answers.expected import Claims, Expected, Parser
 from dialogauth.answers.parsing.claims import resolve_claims
-from dialogauth.answers.parsing.dates import MONTH_NAMES, MONTHS, Date, mark_dates
+from dialogauth.answers.parsing.cues import language_data
+from dialogauth.answers.parsing.dates import ANCHORS, MONTH_NAMES, MONTHS, Date, mark_dates
+from dialogauth.answers.parsing.lexicon import Lexicon
 from dialogauth.answers.parsing.numerals import read_numerals
-from dialogauth.answers.parsing.pieces import cut
+from dialogauth.answers.parsing.pieces import Piece, cut
+from dialogauth.answers.parsing.qualifiers import mark_shifts, mark_unknowns
 from dialogauth.answers.parsing.quantities import drop_incidental
 from dialogauth.answers.parsing.spelling import spell_digits, spell_number, with_ordinal_ending
 from dialogauth.answers.parsing.words import split_words
@@ -28,13 +32,17 @@ class DateParser(Parser[Date]):
         self._terms = terms
 
     def _parse(self, heard: str) -> Claims[Date]:
-        pieces = read_numerals(cut(split_words(heard), self._terms.cues), MONTH_NAMES)
-        return resolve_claims(
-            mark_dates(drop_incidental(pieces, MONTH_NAMES)), past=self._terms.entry.past
-        )
+        pieces = cut(split_words(heard), self._terms.cues, [_named_days()])
+        pieces = [self._dated(piece) if piece.mention else piece for piece in pieces]
+        dates = mark_dates(drop_incidental(read_numerals(pieces, MONTH_NAMES), ANCHORS))
+        marked = mark_unknowns(mark_shifts(dates, dates=True))
+        return resolve_claims(marked, past=self._terms.entry.past)
+
+    def _dated(self, named_day: Piece) -> Piece:
+        return replace(named_day, value=self._parse(str(named_day.value)).sole)
 
     def _is_complete(self, value: Date, heard: str) -> bool:
-        return not value.interpretations and value.day is not None and value.month is not None
+        return not value.interpretations and bool(value.day) and value.month is not None
 
 
 class ExpectedDate(Expected[Date]):
@@ -68,6 +76,11 @@ class ExpectedDate(Expected[Date]):
         return same_year and replace(value, year=year) == self._date
 
 
+@cache
+def _named_days() -> Lexicon:
+    return Lexicon.of_texts(language_data().named_days, plurals=False)
+
+
 def _in_full(date: Date) -> Date:
     if not date.year or len(date.year) == 4:
         return date
@@ -76,7 +89,12 @@ def _in_full(date: Date) -> Date:
 
 def _written(date: Date) -> str:
     day = f"{date.day} {MONTHS[(date.month or 0) - 1]} {date.year or ''}".strip()
-    return f"lunar {day}" if date.lunar else day
+    return _calendar(date, "en") + day
+
+
+def _calendar(date: Date, language: Language) -> str:
+    lunar, leap = ("農曆", "閏") if language == "yue" else ("lunar ", "leap ")
+    return lunar * date.lunar + leap * date.leap
 
 
 def _ways(date: Date, language: Language) -> list[str]:
@@ -85,11 +103,14 @@ def _ways(date: Date, language: Language) -> list[str]:
         figures = (f"{year}年" if year else "") + f"{month}月{day}"
         spelled = spell_digits(year, language) + "年" if year else ""
         spelled += "月".join(spell_number(str(part), language) for part in (month, day))
-        lunar = "農曆" if date.lunar else ""
-        return [lunar + way + ending for way in (figures, spelled) for ending in "號日"]
+        ways = [way + ending for way in (figures, spelled) for ending in "號日"]
+        if date.lunar:
+            name = "正" if month == 1 else spell_number(str(month), language)
+            ways.insert(0, f"{name}月{'初' * (day <= 10)}{spell_number(str(day), language)}")
+        return [_calendar(date, language) + way for way in ways]
     name, nth = MONTHS[month - 1], with_ordinal_ending(day)
     ways = [f"{name} {nth}", f"{name} {day}", f"{nth} of {name}", f"{day} {name}"]
     ways = [f"{way}, {year}" if year else way for way in ways]
     if year and day > len(MONTHS):
         ways.append(f"{month}-{day}-{year[2:]}")
-    return [f"lunar {way}" if date.lunar else way for way in ways]
+    return [_calendar(date, language) + way for way in ways]

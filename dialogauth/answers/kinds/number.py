@@ -1,12 +1,15 @@
 """A whole number, such as a floor."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 from dialogauth.answers.expected import Claims, Expected, Parser
-from dialogauth.answers.parsing.claims import resolve_claims
+from dialogauth.answers.parsing.claims import clauses, resolve_claims
 from dialogauth.answers.parsing.cues import FRAMES, Cue
 from dialogauth.answers.parsing.numerals import digits_of, read_numerals
-from dialogauth.answers.parsing.pieces import Piece, Pieces, merged, touching
+from dialogauth.answers.parsing.pieces import Piece, Pieces, Qualifier, merged, touching
+from dialogauth.answers.parsing.qualifiers import mark_shifts, mark_unknowns
 from dialogauth.answers.parsing.quantities import drop_incidental, is_numeral, runs
 from dialogauth.answers.parsing.spelling import spell_number
 from dialogauth.answers.parsing.words import split_words
@@ -32,7 +35,8 @@ class NumberParser(Parser[str]):
         pieces = drop_incidental(read_numerals(self._named_only(heard)))
         numbers = [number for run in runs(pieces) for number in _numbers(run)]
         numbers = [_blurred(numbers, place) for place in range(len(numbers))]
-        return resolve_claims(list(_totalled(numbers)), past=self._terms.entry.past)
+        marked = mark_unknowns(mark_shifts(list(_totalled(numbers))), opening_verb=True)
+        return resolve_claims(_without_self(marked), past=self._terms.entry.past)
 
     def _is_complete(self, value: str, heard: str) -> bool:
         return value != _VAGUE
@@ -134,6 +138,26 @@ def _totalled(pieces: Pieces) -> Iterator[Piece]:
         held.append(piece)
     if held:
         yield merged(held, str(sum(counts.values())))
+
+
+def _without_self(pieces: Pieces) -> list[Piece]:
+    """ "Four including me" is three. Whether "four of us" includes the speaker is not said."""
+    counted: list[Piece] = []
+    cues = {piece.cue for piece in pieces}
+    owed = paid = False
+    for clause in clauses(pieces):
+        start = len(counted)
+        counted += clause
+        owed |= not paid and any(piece.cue is Cue.WITH_SELF for piece in clause)
+        numbers = [at for at, piece in enumerate(counted) if str(piece.value).isdecimal()]
+        if owed and numbers:
+            at = next((at for at in numbers if at >= start), numbers[-1])
+            counted[at] = replace(counted[at], value=str(int(str(counted[at].value)) - 1))
+            owed, paid = False, True
+        elif Cue.GROUP in {piece.cue for piece in clause} and Cue.WITH_SELF not in cues:
+            unsure = partial(replace, passing=True, qualifier=Qualifier.UNKNOWN)
+            counted[start:] = [unsure(piece) if piece.mention else piece for piece in clause]
+    return counted
 
 
 def _is_count(pieces: Pieces, place: int) -> bool:

@@ -1,13 +1,19 @@
 """An answer in free text, such as a pet's name."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from dialogauth.answers.expected import LIST_OF_GUESSES, Claims, Expected, Parser
+from dialogauth.answers.kinds.shortening import clippings, initials, with_each_prefix, without_owner
 from dialogauth.answers.parsing.claims import resolve_claims
 from dialogauth.answers.parsing.cues import INTRODUCTIONS, NOISES, Cue, language_data
 from dialogauth.answers.parsing.lexicon import Lexicon
 from dialogauth.answers.parsing.names import core, mark_names
-from dialogauth.answers.parsing.phrases import same_phrase, spell_out
+from dialogauth.answers.parsing.phrases import (
+    is_all_numerals,
+    number_readings,
+    same_phrase,
+    spell_out,
+)
 from dialogauth.answers.parsing.pieces import Piece, Pieces, cut, words_of
 from dialogauth.answers.parsing.words import Words, as_written, split_words, squash, written_in
 from dialogauth.answers.terms import QuestionTerms
@@ -16,7 +22,8 @@ from dialogauth.domain.questions import Kind, Language
 
 _RIGHT = "(the enrolled answer)"
 """No word holds a bracket, so nothing else that is heard has this value."""
-_NEVER_IN_A_NAME = {Cue.QUERY, Cue.UNSURE, Cue.AMENDMENT, Cue.ABOUT, Cue.SUFFIX}
+_ADDRESSING = {Cue.QUERY, Cue.CAPTION, Cue.REQUEST, Cue.UNSURE, Cue.AMENDMENT}
+_NEVER_IN_A_NAME = {*_ADDRESSING, Cue.ABOUT, Cue.SUFFIX}
 _EVERYDAY_WORD = 0.05
 """The guessability of an answer such as "no" or 唔知."""
 
@@ -30,17 +37,40 @@ class TextParser(Parser[str]):
     def names(self, heard: str) -> list[Piece]:
         """The transcript's pieces, with each run of content words as one mention."""
         pieces = self._terms.cut(spell_out(split_words(heard)))
-        return mark_names(pieces, lambda name, _: _value_of(name))
+        return mark_names(pieces, lambda name, _: _value_of(name), self._terms.forms)
+
+    def wording(self, heard: str) -> str | None:
+        pieces = self.names(heard)
+        sole = resolve_claims(pieces, past=self._terms.entry.past).sole
+        named = (piece for piece in pieces if piece.mention and piece.value == sole)
+        offered = next((piece for piece in named if not piece.passing), None)
+        return as_written(offered.words) if offered else super().wording(heard)
 
     def _parse(self, heard: str) -> Claims[str]:
         return resolve_claims(self.names(heard), past=self._terms.entry.past)
 
     def _doubt(self, heard: str) -> Doubt | None:
         """Two names with no "or" between them may be one answer, as "Tom and Jerry" is."""
-        claims = self._parse(heard)
+        pieces = self.names(heard)
+        claims = resolve_claims(pieces, past=self._terms.entry.past)
         if claims.hedged and len(claims.standing) < LIST_OF_GUESSES:
             return Doubt.HEDGE
-        return None if claims.named or self._is_meant_literally(heard) else Doubt.NO_ANSWER
+        if not claims.named:
+            return None if self._is_meant_literally(heard) else Doubt.NO_ANSWER
+        return Doubt.NO_ANSWER if self._is_a_remark(pieces) else None
+
+    def _is_a_remark(self, pieces: Pieces) -> bool:
+        """Whether its content words are all part of something said to the program or a person."""
+        mentions = [piece for piece in pieces if piece.mention]
+        if any(piece.value in self._terms.forms for piece in mentions):
+            return False
+        if any(piece.cue in _ADDRESSING for piece in pieces):
+            return all(piece.passing for piece in mentions)
+        # A recogniser that writes capitals gives one to a name.
+        cased = self._terms.entry.names and pieces[0].words[0].written.istitle()
+        return cased and all(
+            piece.passing and as_written(piece.words).encode().islower() for piece in mentions
+        )
 
     def _is_meant_literally(self, heard: str) -> bool:
         """Cue words alone can be a name too, as "No" and "Here We Are" can."""
@@ -48,6 +78,7 @@ class TextParser(Parser[str]):
         return (
             not all(piece.text in language_data().stock_phrases for piece in pieces)
             and not any(piece.cue in _NEVER_IN_A_NAME for piece in pieces)
+            and not any(piece.cue is Cue.RETRACTION and len(piece.words) > 1 for piece in pieces)
             and (len(pieces) == 1 or pieces[-1].cue not in INTRODUCTIONS)
         )
 
@@ -60,29 +91,62 @@ class ExpectedText(Expected[str]):
         self._words = spell_out(split_words(typed))
         if not self._words:
             raise terms.refusal("has no words", "Type what you would say")
-        pieces = terms.cut(self._words)
-        self._core, endings = core(pieces)
+        entry = terms.entry
+        self._core, endings = core(
+            terms.cut(self._words if entry.names else without_owner(self._words))
+        )
         self._suffixes = self._suffixes_in(endings)
-        known = terms.lexicon.find(self._core, 0)
-        name = known.name if known and known.end == len(self._core) else ""
-        self._forms = terms.forms.get(name, [])
-        self.guessability = terms.guessability(name)
-        ways = [self._core, *map(split_words, self._forms)]
-        if not name and all(piece.cue for piece in cut(self._core, terms.cues)):
-            # "No" is in too many sentences to be looked for in one: it has to be said alone.
-            ways = []
-            self.guessability = max(self.guessability, _EVERYDAY_WORD)
-        self._lexicon = Lexicon({_RIGHT: ways}, plurals=not terms.entry.names)
+        self._acronym = typed.lower() if entry.institutions and typed.isupper() else None
+        self._bare, *prefixed = with_each_prefix(self._core, terms)
+        known = terms.lexicon.find(self._bare, 0)
+        name = known.name if known and known.end == len(self._bare) else ""
+        # Another character of the same sound is matched as a homophone, unless it is explained.
+        lone = len(self._bare) == 1 and self._bare[0].chinese
+        self._forms = [form for form in terms.forms.get(name, []) if not (lone and len(form) == 1)]
+        whole = [] if endings else [self._words]
+        typed_ways = [*whole, self._core, self._bare, *prefixed, *self._other_ways()]
+        everyday = not name and all(piece.cue for piece in cut(self._core, terms.cues))
+        # "No" is in too many sentences to be looked for in one: it has to be said alone.
+        self._lexicons = (
+            []
+            if everyday
+            else [
+                Lexicon({_RIGHT: typed_ways}, plurals=not entry.names, romanised=entry.names),
+                Lexicon.of_texts({_RIGHT: self._forms}, plurals=not entry.names),
+            ]
+        )
+        self.guessability = max(
+            _EVERYDAY_WORD if everyday else 0, *map(terms.guessability, ["", *self._listed()])
+        )
 
     def spoken(self, language: Language) -> Sequence[str]:
-        return written_in(language, [self.text, as_written(self._core), *self._forms])
+        ways = [self.text, as_written(self._core), as_written(self._bare), *self._forms]
+        return written_in(language, ways)
+
+    def _other_ways(self) -> Iterator[Words]:
+        typed = split_words(self.text)
+        if squash(typed) != squash(self._words) or is_all_numerals(self._bare):
+            yield from number_readings(self._bare)
+        if self._terms.entry.institutions:
+            yield from clippings(self._core)
+            yield split_words(initials(self._words))
+
+    def _listed(self) -> Iterator[str]:
+        """The common answers that this one would accept, each of which is a way to guess it."""
+        for name in self._terms.vocabulary.shares:
+            for words in map(split_words, self._terms.forms[name]):
+                found = (lexicon.find(words, 0) for lexicon in self._lexicons)
+                if any(each and each.end == len(words) for each in found):
+                    yield name
 
     def _parse(self, heard: str) -> Claims[str]:
         words = spell_out(split_words(heard))
         if self._is_all_of(words):
             return Claims((_RIGHT,), named=1)
-        pieces = self._terms.cut(words, first=[self._lexicon])
-        return resolve_claims(mark_names(pieces, self._value_of), past=self._terms.entry.past)
+        pieces = self._terms.cut(words, first=self._lexicons)
+        return resolve_claims(
+            mark_names(pieces, self._value_of, self._terms.forms), past=self._terms.entry.past
+        )
 
     def _is(self, value: str) -> bool:
         return value == _RIGHT
@@ -101,6 +165,10 @@ class ExpectedText(Expected[str]):
             # 波波 is not 波 twice, though "Mochi Mochi" is Mochi twice.
             right = len(name) == 1 or len(name[0].text) > (1 if name[0].words[0].chinese else 3)
             return _RIGHT if right and self._suffixes_agree(endings) else squash(words_of(name))
+        if name[-1].value == _RIGHT and self._terms.is_a_wider_place(words_of(name[:-1])):
+            return self._value_of(name[-1:], endings)
+        if initials(words_of([*name, *endings])) == self._acronym:
+            return _RIGHT
         return _value_of(name)
 
     def _suffixes_agree(self, endings: Pieces) -> bool:

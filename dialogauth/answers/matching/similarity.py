@@ -11,7 +11,7 @@ from dialogauth.answers.parsing.words import has_chinese, split_words
 
 _SECOND_THOUGHTS = {
     *(Cue.DENIAL, Cue.NO_OR_NOT, Cue.DISMISSAL, Cue.RETRACTION, Cue.AMENDMENT),
-    *(Cue.OR, Cue.AND, Cue.QUERY, Cue.UNSURE),
+    *(Cue.OR, Cue.AND, Cue.QUERY, Cue.CAPTION, Cue.UNSURE),
 }
 _TONE_AND_CODA = re.compile(r"(?<=[aeiou])(ng|[mnptk])?\d$")
 _SHORTEST_PHRASE = 3

@@ -7,7 +7,7 @@ from typing import Any
 
 from dialogauth.answers.expected import Claims
 from dialogauth.answers.parsing.cues import FILLERS, FRAMES, INTRODUCTIONS, NOISES, Cue
-from dialogauth.answers.parsing.pieces import Piece, Pieces, nearest, touching
+from dialogauth.answers.parsing.pieces import Piece, Pieces, Qualifier, nearest, touching
 
 _OPENERS = {
     Cue.RETRACTION,
@@ -21,6 +21,7 @@ _OPENERS = {
 }
 _TIMES = {Cue.FORMER, Cue.PRESENT}
 _RESUMING = {Cue.RETRACTION, Cue.AMENDMENT, Cue.CONTRAST, Cue.COMMITMENT, Cue.OR}
+_PLACING = ("in", "喺")
 _TOO_MANY_TRIES = 4
 
 
@@ -91,6 +92,8 @@ class _ClaimTracker:
     """The candidates not yet withdrawn, the latest last."""
     named: set[Hashable] = field(default_factory=set)
     tried: set[Hashable] = field(default_factory=set)
+    understood: set[Hashable] = field(default_factory=set)
+    """Those that were named with no unknown word beside them."""
     withdrawn: bool = False
     hedged: bool = False
     amending: bool = False
@@ -108,7 +111,7 @@ class _ClaimTracker:
             Cue.REASON in cues or (self.explaining and not cues & _RESUMING)
         )
         self.thinking = clause[-1].cue in (Cue.HESITATION, Cue.AMENDMENT)
-        denied = _denied(clause)
+        denied = _denied(clause) + [piece for piece in clause if piece.qualifier is Qualifier.SHIFT]
         if Cue.RETRACTION in cues:
             denied += self._retract(clause)
         elif Cue.AMENDMENT in cues:
@@ -125,8 +128,10 @@ class _ClaimTracker:
         offered = [
             piece for piece in clause if piece.mention and not any(piece is d for d in denied)
         ]
+        # "Osaka, in Japan" only says where it is.
+        locates = bool(self.live) and clause[0].text in _PLACING and not self.amending
         for piece in offered:
-            self._offer(piece, self._rank(cues, piece))
+            self._offer(piece, _Rank.PASSING if locates else self._rank(cues, piece))
         self._doubt(clause, cues, offered, denied)
 
     def claims(self) -> Claims[Any]:
@@ -134,7 +139,8 @@ class _ClaimTracker:
         standing = [value for value, rank in self.live.items() if rank == top]
         if len(self.tried) >= _TOO_MANY_TRIES:
             standing = list(self.tried)
-        hedged = bool(self.named) and (self.hedged or (self.retracted and self.thinking))
+        unsure = self.hedged or not self.understood.issuperset(standing)
+        hedged = bool(self.named) and (unsure or (self.retracted and self.thinking))
         return Claims(tuple(standing), len(self.named), self.withdrawn, hedged)
 
     def _retract(self, clause: Pieces) -> list[Piece]:
@@ -156,6 +162,8 @@ class _ClaimTracker:
             self.hedged = False
 
     def _offer(self, piece: Piece, rank: _Rank) -> None:
+        if piece.qualifier is None:
+            self.understood.add(piece.value)
         if rank > _Rank.PASSING:
             if self.amending and piece.value not in self.live:
                 self._take_back()
@@ -188,7 +196,7 @@ class _ClaimTracker:
         self.hedged |= (
             (Cue.OR in cues and not denied)
             or not {piece.value for piece in denied}.isdisjoint(piece.value for piece in offered)
-            or (Cue.QUERY in cues and bool(offered))
+            or (bool(cues & {Cue.QUERY, Cue.CAPTION}) and bool(offered))
             or (bool(self.live) and (Cue.UNSURE in cues or replaced))
         )
 

@@ -1,15 +1,20 @@
 """Finding strings of digits and letters in a sentence: "kay 4821", H R 零四五七."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
-from dialogauth.answers.parsing.cues import Cue, language_data
+from dialogauth.answers.parsing.cues import FILLERS, Cue, language_data
 from dialogauth.answers.parsing.numerals import Numeral, digits_of
 from dialogauth.answers.parsing.pieces import Piece, Pieces, merged, touching
-from dialogauth.answers.parsing.quantities import runs
+from dialogauth.answers.parsing.quantities import is_numeral, runs
 
 FRAGMENT = 3
 """Fewer characters than this are hardly ever a whole code."""
 _LONGEST_ACRONYM = 6
+_WORD_OR_CHARACTER = {"oh": "0", "a": "A", "you": "U", "why": "Y", "i": "I", "be": "B", "are": "R"}
+_ADDING = ("", "and", "同", "同埋", "加")
+_PADDING = FILLERS | {Cue.NAMING}
+_REPEATS = {"double": 2, "triple": 3, "孖": 2}
 _NEVER_LETTERS = frozenset(Cue) - {Cue.FRAME, Cue.NAMING}
 
 
@@ -22,6 +27,9 @@ def read_letters(pieces: Pieces) -> list[Piece]:
                 merged([piece], Numeral(piece.text.upper())),
                 *(Piece(other.words, Cue.JOINER) for other in pieces[place + 1 : place + 3]),
             ]
+        elif piece.text in _REPEATS and _is_letter(letter := touching(pieces, place, 1)) and letter:
+            repeated = Numeral(_letter_or_word(letter).upper() * _REPEATS[piece.text])
+            read[place : place + 2] = [merged([piece], repeated), Piece(letter.words, Cue.JOINER)]
         elif read[place] is piece and (letters := _letters(pieces, place)):
             read[place] = merged([piece], Numeral(letters.upper()))
     return read
@@ -30,11 +38,15 @@ def read_letters(pieces: Pieces) -> list[Piece]:
 def mark_codes(pieces: Pieces, wanted: str) -> Iterator[Piece]:
     """Make each string one mention. Where it can be read two ways, `wanted` decides."""
     before = None
-    for run in runs(pieces):
+    for run in runs(_joined(pieces)):
         if any(map(str.isdecimal, digits_of(run))):
             ways = [digits_of(run), *_restarts(run)]
-            if before and before.text == "oh":
-                ways.append("0" + ways[0])
+            if before and before.text in _WORD_OR_CHARACTER:
+                ways.append(_WORD_OR_CHARACTER[before.text] + ways[0])
+            if run[0].text == "a" and any(piece.cue is Cue.JOINER for piece in run[2:3]):
+                ways.append(ways[0][1:])  # "A one and then four nines".
+            if any(piece.text == "double" and piece.value == Numeral("UU") for piece in run):
+                ways.append(ways[0].replace("UU", "W"))
             said = next((way for way in ways if same_code(way, wanted)), ways[0])
             yield merged(run, said)
         else:
@@ -45,6 +57,23 @@ def mark_codes(pieces: Pieces, wanted: str) -> Iterator[Piece]:
 def same_code(said: str, code: str) -> bool:
     """The letter O and a zero are both "oh"."""
     return said.replace("O", "0") == code.replace("O", "0")
+
+
+def _joined(pieces: Pieces) -> list[Piece]:
+    """Let "and then" join two groups, and "and" a last digit or two: "three eights and a six"."""
+    joined, sequence = list(pieces), language_data().relations["sequence"]
+    numerals = [place for place, piece in enumerate(pieces) if is_numeral(piece)]
+    for last, following in pairwise(numerals):
+        between = [piece for piece in pieces[last + 1 : following] if piece.cue not in _PADDING]
+        link = "".join(piece.text for piece in between).removesuffix("a").removesuffix("an")
+        tail = len(digits_of(next(runs(pieces[following:])))) < FRAGMENT
+        repeats = len(pieces[following].words) > 1 and len(set(digits_of([pieces[following]]))) == 1
+        stated = any(piece.cue is Cue.NAMING for piece in pieces[last + 1 : following])
+        if link in sequence or (link in _ADDING and (tail or repeats) and not stated):
+            joined[last + 1 : following] = [
+                Piece(piece.words, Cue.JOINER) for piece in pieces[last + 1 : following]
+            ]
+    return joined
 
 
 def _restarts(run: Pieces) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
+from typing import Literal
 
 import msgspec
 
@@ -38,15 +39,20 @@ class Cue(StrEnum):
     FORMER = "former"
     PRESENT = "present"
     QUERY = "query"
+    CAPTION = "caption"
+    REQUEST = "request"
     UNSURE = "unsure"
     VAGUE = "vague"
     JOINER = "joiner"
     UNIT = "unit"
     LABEL = "label"
     LUNAR = "lunar"
+    LEAP = "leap"
     ABOUT = "about"
     SUFFIX = "suffix"
     COUNTED = "counted"
+    WITH_SELF = "with-self"
+    GROUP = "group"
 
 
 NOISES = frozenset({Cue.HESITATION, Cue.PARTICLE})
@@ -79,8 +85,12 @@ class CueTable:
 
 class _CueFile(msgspec.Struct, forbid_unknown_fields=True, rename="kebab"):
     stock_phrases: str
+    character_clues: str
     cues: dict[Cue, str]
-    homophones: dict[str, str]
+    counting: dict[Cue, str]
+    relations: dict[Literal["before", "after", "near", "spans", "sequence"], str]
+    number_mishearings: dict[str, str]
+    named_days: dict[str, str]
     letters: dict[str, str]
     cantonese: dict[str, str]
 
@@ -88,9 +98,16 @@ class _CueFile(msgspec.Struct, forbid_unknown_fields=True, rename="kebab"):
 @dataclass(frozen=True)
 class LanguageData:
     stock_phrases: frozenset[str]
+    character_clues: frozenset[str]
     cues: Mapping[Cue, str]
-    homophones: Mapping[str, str]
-    """From an English spelling to the usual one of the same sound."""
+    counting: Mapping[Cue, str]
+    """Cues that hold only where people are counted."""
+    relations: Mapping[str, frozenset[str]]
+    """Words that set one value against another, by kind, and spelled as pieces are."""
+    named_days: Mapping[str, list[str]]
+    """The names of each date that has one."""
+    number_mishearings: Mapping[str, str]
+    """From what a recogniser writes to the number that was said."""
     letters: Mapping[str, str]
     """From the name of a letter to the letter."""
     cantonese: Mapping[str, str]
@@ -101,9 +118,13 @@ class LanguageData:
 def language_data() -> LanguageData:
     file = read_toml(shipped("prompts") / "cues.toml", _CueFile)
     return LanguageData(
-        frozenset("".join(_texts(phrase)) for phrase in split(file.stock_phrases)),
+        _squashed(file.stock_phrases),
+        _squashed(file.character_clues),
         file.cues,
-        *map(_invert, (file.homophones, file.letters, file.cantonese)),
+        file.counting,
+        {kind: _squashed(phrases) for kind, phrases in file.relations.items()},
+        {date: split(names) for date, names in file.named_days.items()},
+        *map(_invert, (file.number_mishearings, file.letters, file.cantonese)),
     )
 
 
@@ -112,6 +133,10 @@ def common_cues(*, counting: bool) -> CueTable:
     """Where the answer is a number, an article such as 一個 may be that answer."""
     cues = language_data().cues.items()
     return CueTable((cue, listed) for cue, listed in cues if not counting or cue is not Cue.ARTICLE)
+
+
+def _squashed(phrases: str) -> frozenset[str]:
+    return frozenset("".join(_texts(phrase)) for phrase in split(phrases))
 
 
 def _invert(table: Mapping[str, str]) -> dict[str, str]:

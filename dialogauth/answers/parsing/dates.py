@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from dialogauth.answers.parsing.cues import FRAMES, Cue
-from dialogauth.answers.parsing.numerals import Numeral, digits_of
+from dialogauth.answers.parsing.numerals import digits_of
 from dialogauth.answers.parsing.pieces import Piece, Pieces, merged
-from dialogauth.answers.parsing.quantities import is_numeral, runs
+from dialogauth.answers.parsing.quantities import is_numeral, is_ordinal, runs
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
@@ -18,11 +18,15 @@ MONTH_NAMES = {
     **{name: n for n, month in enumerate(MONTHS, 1) for name in (month.lower(), month.lower()[:3])},
     "sept": 9,
 }
-_MARKERS = {"年": "year", "月": "month", "号": "day", "日": "day"}
+ANCHORS = {*MONTH_NAMES, "day", "month", "lunar"}
+"""Words beside which a number is part of a date."""
+_MARKERS = {"年": "year", "月": "month", "号": "day", "日": "day", "month": "month"}
 _FULL_YEAR = re.compile(r"(19|20)\d\d")
 _ANY_YEAR = re.compile(r"(19|20)?\d\d")
 _LEAP_YEAR = 2000
-_LAST_DAY = 31
+_FEBRUARY = 2
+_LAST_DAY, _LAST_LUNAR_DAY = 31, 30
+_LUNAR_MONTHS = {"正月": 1, "元月": 1, "冬月": 11, "腊月": 12}
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class Date:
     year: str | None = None
     """Two figures or four, as it was said."""
     lunar: bool = False
+    leap: bool = False
+    """Whether it is in the extra month that follows the lunar month of this number."""
     interpretations: tuple["Date", ...] = ()
     """What figures such as 03/04 could mean, in place of the fields."""
 
@@ -41,7 +47,8 @@ class Date:
             return False
         if self.year and not _ANY_YEAR.fullmatch(self.year):
             return False
-        return 0 < self.day <= monthrange(int(self.year or 0) or _LEAP_YEAR, self.month)[1]
+        solar_days = monthrange(int(self.year or 0) or _LEAP_YEAR, self.month)[1]
+        return 0 < self.day <= (_LAST_LUNAR_DAY if self.lunar else solar_days)
 
     def agrees_with(self, other: "Date") -> bool:
         pairs = ((self.day, other.day), (self.month, other.month), (self.year, other.year))
@@ -54,6 +61,7 @@ class Date:
             day=other.day if self.day is None else self.day,
             month=other.month if self.month is None else self.month,
             year=self.year or other.year,
+            lunar=self.lunar or other.lunar,
         )
 
 
@@ -64,7 +72,8 @@ def mark_dates(pieces: Pieces) -> list[Piece]:
     current = None
     for piece in _parts(pieces):
         if not isinstance(piece.value, Date):
-            current = current if piece.cue in FRAMES or piece.cue in (None, Cue.LUNAR) else None
+            within = piece.cue in FRAMES or piece.cue in (None, Cue.LUNAR, Cue.LEAP)
+            current = current if within else None
             marked.append(piece)
         elif current is not None and dates[current].agrees_with(piece.value):
             dates[current] = dates[current].filled_from(piece.value)
@@ -72,11 +81,16 @@ def mark_dates(pieces: Pieces) -> list[Piece]:
             current = len(marked)
             dates[current] = piece.value
             marked.append(piece)
-    lunar = any(piece.cue is Cue.LUNAR for piece in pieces)
+    leap = any(piece.cue is Cue.LEAP for piece in pieces)
+    lunar = leap or any(piece.cue is Cue.LUNAR for piece in pieces)
     earlier = Date()
     for place, date in dates.items():
         earlier = date.filled_from(earlier)
-        marked[place] = replace(marked[place], value=replace(earlier, lunar=lunar))
+        if earlier.day == 0 and earlier.month and earlier.month != _FEBRUARY and not lunar:
+            earlier = replace(earlier, day=monthrange(_LEAP_YEAR, earlier.month)[1])
+        marked[place] = replace(
+            marked[place], value=replace(earlier, lunar=lunar or earlier.lunar, leap=leap)
+        )
     return marked
 
 
@@ -85,6 +99,8 @@ def _parts(pieces: Pieces) -> Iterator[Piece]:
     for place, run in enumerate(groups):
         if month := _month(run[0]):
             yield merged(run, Date(month=month))
+        elif _is_ordinal_of_something(groups, place):
+            yield Piece(run[0].words, Cue.FRAME)
         elif place + 1 < len(groups) and groups[place + 1][0].cue is Cue.VAGUE:
             yield Piece(run[0].words, run[0].cue)
         elif is_numeral(run[0]):
@@ -93,17 +109,37 @@ def _parts(pieces: Pieces) -> Iterator[Piece]:
             numerals = [piece for piece in run if is_numeral(piece)]
             yield from (merged(run, part) for part in _read_run(numerals, before[::-1], after))
         else:
-            yield run[0]
+            yield replace(run[0], cue=Cue.FRAME) if run[0].text in ("day", "month") else run[0]
 
 
 def _month(piece: Piece) -> int | None:
-    return 1 if piece.text == "正月" else MONTH_NAMES.get(piece.text)
+    return _LUNAR_MONTHS.get(piece.text) or MONTH_NAMES.get(piece.text)
+
+
+def _is_ordinal_of_something(groups: Sequence[Pieces], place: int) -> bool:
+    """As in "our tenth anniversary"."""
+    if len(groups[place]) > 1 or not is_ordinal(groups[place][0]) or place + 1 == len(groups):
+        return False
+    noun = groups[place + 1][0]
+    after_month = place > 0 and _beside_month([group[-1] for group in groups[:place][::-1]])
+    is_noun = noun.cue in (None, Cue.ABOUT) and not noun.pause and not noun.mention
+    return is_noun and noun.text not in ANCHORS and (not after_month or groups[place][0].pause)
 
 
 def _read_run(run: Pieces, before: Pieces, after: Pieces) -> Iterator[Date]:
     """The pieces on either side come nearest first."""
-    marker = _MARKERS.get(after[0].text) if after and not after[0].pause else None
-    if marker == "year":
+    following = [piece for piece in after[:2] if piece.text not in ("lunar",)]
+    marker = _MARKERS.get(following[0].text) if following and not following[0].pause else None
+    earlier = [piece.text for piece in before if piece.cue is not Cue.LINK and piece.text != "day"]
+    if len(run) == 1 and is_ordinal(run[0]) and _follows_ordinal(before):
+        marker = "month"
+    if earlier[:2] == ["初", "年"] or (
+        earlier[:1] == ["年"] and not marker and _is_bare_year(before)
+    ):
+        # 年初三 and 年廿八 count from the lunar new year and up to it.
+        day = int(digits_of(run))
+        yield Date(day, 1 if earlier[0] == "初" else len(MONTHS), lunar=True)
+    elif marker == "year":
         yield Date(year=digits_of(run))
     elif marker:
         for digits in _breaths(run):
@@ -111,22 +147,32 @@ def _read_run(run: Pieces, before: Pieces, after: Pieces) -> Iterator[Date]:
                 yield Date(year=digits)
             else:
                 yield Date(month=int(digits)) if marker == "month" else Date(day=int(digits))
-    elif before and before[0].text in ("月", "正月", "初"):
+    elif before and before[0].text in ("月", "初", *_LUNAR_MONTHS):
         yield from (Date(day=int(digits)) for digits in _breaths(run))
     elif len(before) > 1 and _month(before[0]) and _follows_a_day(run, before):
         yield Date(year=digits_of(run))
-    elif _beside_month(before) or _beside_month(after) or _is_ordinal(run[0]):
+    elif _beside_month(before) or _beside_month(after) or is_ordinal(run[0]):
         yield from _day_and_year(run)
     else:
-        yield _figures_only([digits_of([piece]) for piece in run])
+        slashed = any(piece.words[0].gap == "/" for piece in run[1:])
+        yield _figures_only([digits_of([piece]) for piece in run], slashed=slashed)
 
 
 def _breaths(run: Pieces) -> list[str]:
     return "".join(" " * piece.pause + digits_of([piece]) for piece in run).split()
 
 
-def _is_ordinal(piece: Piece) -> bool:
-    return isinstance(piece.value, Numeral) and piece.value.ordinal
+def _follows_ordinal(before: Pieces) -> bool:
+    """In "the 21st of the fifth", the fifth is a month."""
+    return (
+        len(before) > 2
+        and (before[1].text, before[0].text) == ("of", "the")
+        and is_ordinal(before[2])
+    )
+
+
+def _is_bare_year(before: Pieces) -> bool:
+    return len(before) == 1 or not is_numeral(before[1])
 
 
 def _beside_month(others: Pieces) -> bool:
@@ -137,7 +183,9 @@ def _beside_month(others: Pieces) -> bool:
 def _follows_a_day(run: Pieces, before: Pieces) -> bool:
     """In "3 May 12" the 12 can only be a year."""
     day = before[2] if before[1].text == "of" and len(before) > 2 else before[1]
-    year = _ANY_YEAR.fullmatch(digits_of(run)) and not run[0].pause and not _is_ordinal(run[0])
+    # After a pause, only a leading zero tells a year from a second try at the day.
+    apart = run[0].pause and not digits_of(run).startswith("0")
+    year = _ANY_YEAR.fullmatch(digits_of(run)) and not apart and not is_ordinal(run[0])
     return bool(year) and 0 < len(digits_of([day])) <= 2 and not before[0].pause
 
 
@@ -146,12 +194,12 @@ def _day_and_year(run: Pieces) -> Iterator[Date]:
         whole = digits_of(run)
         short_year = len(whole) == 2 and (int(whole) > _LAST_DAY and len(run) == 1)
         full_year = _FULL_YEAR.fullmatch(whole) and len(_breaths(run)) == 1
-        if not _is_ordinal(run[0]) and (short_year or full_year):
+        if not is_ordinal(run[0]) and (short_year or full_year):
             yield Date(year=whole)
             return
         # "Oh three" and "one five" are each one day.
         pair = len(digits_of(run[:2])) == len(_breaths(run[:2])[0]) == 2
-        taken = 2 if pair and not _is_ordinal(run[0]) else 1
+        taken = 2 if pair and not is_ordinal(run[0]) else 1
         first, run = digits_of(run[:taken]), run[taken:]
         yield Date(year=first) if _FULL_YEAR.fullmatch(first) else Date(day=int(first))
         if _FULL_YEAR.fullmatch(rest := digits_of(run)) or re.fullmatch(r"0\d", rest):
@@ -159,9 +207,9 @@ def _day_and_year(run: Pieces) -> Iterator[Date]:
             return
 
 
-def _figures_only(groups: Sequence[str]) -> Date:
+def _figures_only(groups: Sequence[str], *, slashed: bool) -> Date:
     whole = "".join(groups)
-    if _FULL_YEAR.fullmatch(whole) and len(groups[0]) > 1:
+    if _FULL_YEAR.fullmatch(whole) and len(groups[0]) > 1 and not slashed:
         return Date(year=whole)
     if len(groups) == 1 and len(whole) <= 2:
         return Date(day=int(whole)) if int(whole) <= _LAST_DAY else Date(year=whole)

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from dialogauth.answers.parsing.phonetics import alike, key, syllables
+from dialogauth.answers.parsing.phonetics import alike, phonemes, romanises, syllables
 from dialogauth.answers.parsing.words import Words, split_words, squash
 
 _SPLIT_WORDS = 2
@@ -20,8 +20,14 @@ class Found:
 
 
 class Lexicon:
-    def __init__(self, forms: Mapping[str, Sequence[Words]], *, plurals: bool) -> None:
-        """Take every way to say each answer, by the answer's name."""
+    def __init__(
+        self, forms: Mapping[str, Sequence[Words]], *, plurals: bool, romanised: bool = False
+    ) -> None:
+        """Take every way to say each answer, by the answer's name.
+
+        With `romanised`, each may also be said in the other script.
+        """
+        self._plurals, self._romanised = plurals, romanised
         self._forms = [(name, form) for name, ways in forms.items() for form in ways if form]
         self._longest = max((len(form) for _, form in self._forms), default=0) + _SPLIT_WORDS
         self._spellings = {
@@ -44,7 +50,7 @@ class Lexicon:
             phrase = words[start:stop]
             if name := self._spellings.get(squash(phrase)) or self._owner(phrase):
                 return Found(name, stop, exact=True)
-            if name := self._sounded(phrase):
+            if name := self._sounded(phrase) or self._in_other_script(phrase):
                 return Found(name, stop, exact=False)
         return None
 
@@ -52,36 +58,34 @@ class Lexicon:
         return self._spellings.get(squash(phrase)[:-1]) if _possessive(phrase) else None
 
     def _sounded(self, phrase: Words) -> str | None:
-        if phrase[0].chinese:
-            candidates = [
-                entry for sound in syllables(phrase[0]) for entry in self._by_syllable[sound]
-            ]
-        elif name := self._by_key.get(key(squash(phrase))):
-            return name
+        if any(word.chinese for word in phrase):
+            sounds = syllables(phrase[0]) or {""}
+            candidates = [entry for sound in sounds for entry in self._by_syllable[sound]]
+            names = {name for name, form in candidates if alike(form, phrase)}
         else:
-            candidates = self._by_initial[key(phrase[0].text)[:2]]
-        names = {
-            name for name, form in candidates if len(form) == len(phrase) and alike(form, phrase)
-        }
+            names = {name for way in phonemes(phrase) for name in self._by_phonemes.get(way, ())}
         return names.pop() if len(names) == 1 else None
 
-    @cached_property
-    def _by_key(self) -> dict[str, str]:
-        return {key(text): name for text, name in self._spellings.items() if text.isascii()}
+    def _in_other_script(self, phrase: Words) -> str | None:
+        forms = self._forms if self._romanised else ()
+        return next((name for name, form in forms if romanises(form, phrase)), None)
 
     @cached_property
-    def _by_initial(self) -> dict[str, list[tuple[str, Words]]]:
-        index = defaultdict(list)
+    def _by_phonemes(self) -> dict[str, set[str]]:
+        index = defaultdict(set)
         for name, form in self._forms:
-            if not form[0].chinese:
-                index[key(form[0].text)[:2]].append((name, form))
+            if not any(word.chinese for word in form):
+                endings = [form[-1].text, *_inflections(form[-1:], plurals=self._plurals)]
+                for ending in endings:
+                    for way in phonemes([*form[:-1], replace(form[-1], text=ending)]):
+                        index[way].add(name)
         return index
 
     @cached_property
     def _by_syllable(self) -> dict[str, list[tuple[str, Words]]]:
         index = defaultdict(list)
         for name, form in self._forms:
-            for sound in syllables(form[0]):
+            for sound in syllables(form[0]) or {""}:
                 index[sound].append((name, form))
         return index
 

@@ -1,6 +1,6 @@
 """Telling a free-text answer from the sentence around it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 
 from dialogauth.answers.parsing.claims import clauses
@@ -13,12 +13,12 @@ from dialogauth.answers.parsing.cues import (
 )
 from dialogauth.answers.parsing.pieces import Piece, Pieces, merged, nearest, touching, words_of
 from dialogauth.answers.parsing.spelling import CARDINALS, CHINESE_DIGITS
-from dialogauth.answers.parsing.words import Words
+from dialogauth.answers.parsing.words import Word, Words
 
 _LEAD = FRAMES | {Cue.FORMER, Cue.TURN}
 _LISTING = FILLERS | {Cue.AND, Cue.OR, Cue.TURN}
 _BEFORE_A_NAME = FILLERS | {Cue.LINK, Cue.ARTICLE, Cue.STRESS, Cue.TURN}
-_PLACING = ("in", "喺")
+_COPULAS = ("is", "was", "be", "its", "thats", "say", "系", "是", "就系", "就是", "梗系")
 _STORY = (Cue.FRAME, Cue.ARTICLE)
 _NUMBERS = {*CARDINALS.values(), *CHINESE_DIGITS, "十", "廿", "卅"}
 _DETERMINERS = ("a", "an", "the")
@@ -62,32 +62,98 @@ def _name_end(pieces: Pieces, start: int) -> int:
     return len(pieces)
 
 
-def mark_names(pieces: Pieces, value_of: Callable[[Pieces, Pieces], str]) -> list[Piece]:
-    """Make each run of content words a mention, whose value comes from its name and endings."""
+def mark_names(
+    pieces: Pieces, value_of: Callable[[Pieces, Pieces], str], listed: Container[object]
+) -> list[Piece]:
+    """Make each run of content words a mention, whose value comes from its name and endings.
+
+    Which mentions are the answer and which its story goes by the sentence and the `listed`
+    answers alone, so that a story cannot carry several guesses.
+    """
     runs = list(_runs([_unless_beside_a_name(pieces, at) for at in range(len(pieces))], value_of))
-    marked = []
-    named = False
+    marked: list[Piece] = []
+    imagined = False
     for clause in clauses(runs):
-        # "Willow Lane, in Leeds" only says where it is.
-        locates = clause[0].text in _PLACING and named
-        offered = [] if locates else _offered(clause)
-        named |= any(clause[place].cue is Cue.SUFFIX for place in offered)
-        asking = any(piece.cue in (Cue.QUERY, Cue.UNSURE) for piece in clause)
+        cues = {piece.cue for piece in clause}
+        imagined |= Cue.CAPTION in cues
+        addressing = imagined or (Cue.REQUEST in cues and Cue.CALLING not in cues)
+        offered = [] if addressing else _offered(clause)
+        earlier = [piece for piece in marked if piece.mention and not piece.passing]
+        asking = imagined or cues & {Cue.QUERY, Cue.UNSURE}
         for place, piece in enumerate(clause):
-            if piece.mention and place not in offered:
+            story = piece.value not in listed and _is_story(
+                clause, place, marked if earlier else []
+            )
+            if piece.mention and (place not in offered or story):
                 piece = Piece(piece.words, Cue.FRAME) if asking else replace(piece, passing=True)
             marked.append(piece)
-    return marked
+    # Where nothing is put forward, the longest mention is the likeliest to be the answer.
+    passing = [piece for piece in marked if piece.passing and piece.value not in listed]
+    likeliest = max(reversed(passing), key=_prominence, default=None)
+    return [
+        Piece(piece.words, Cue.FRAME) if piece in passing and piece is not likeliest else piece
+        for piece in marked
+    ]
+
+
+def _prominence(piece: Piece) -> tuple[bool, int]:
+    return _is_capitalised(piece.words[-1]), len(piece.text)
+
+
+def _is_story(clause: Pieces, place: int, answered: Pieces) -> bool:
+    """Whether a mention describes the answer, or goes on about one already given."""
+    piece, lead = clause[place], nearest(clause, place, -1, _BEFORE_A_NAME | {Cue.FRAME})
+    before, after = touching(clause, place, -1), touching(clause, place, 1)
+    if lead is None and after and after is clause[-1]:
+        # "That Spartan film", and 阿嫲改嘅.
+        return after.text == "嘅" or (before is not None and after.cue is Cue.ABOUT)
+    if piece.cue is Cue.SUFFIX or any(map(_is_capitalised, piece.words)):
+        return False
+    if lead is None:
+        phrase = len(clause) > 1 and any(other.cue in (Cue.FRAME, Cue.LINK) for other in clause)
+        return bool(answered) and not piece.words[0].chinese and (phrase or len(piece.words) > 2)
+    if lead.cue is not Cue.NAMING:
+        return False
+    if before is not None and before.text in _DETERMINERS:
+        return True
+    repeats = lead.text in _COPULAS or any(lead.text == other.text for other in answered)
+    return bool(answered) and not repeats
+
+
+def _is_capitalised(word: Word) -> bool:
+    return word.written[0].isupper()
 
 
 def _unless_beside_a_name(pieces: Pieces, place: int) -> Piece:
     """In "we adopted Mochi" and "12 Larkspur Road" the capital shows where the name begins."""
     piece, before, after = pieces[place], touching(pieces, place, -1), touching(pieces, place, 1)
-    if not piece.unknown or after is None or after.cue or not after.words[0].written.istitle():
+    if piece.cue is Cue.OTHERS and _owns(pieces, place):
+        return Piece(piece.words, Cue.FRAME)
+    if (
+        piece.unknown
+        and before
+        and after
+        and after.text in ("me", "us")
+        and piece.words[0].written.islower()
+    ):
+        return Piece(piece.words, Cue.FRAME)  # The verb of "Acme gave me a job".
+    if not piece.unknown or after is None or after.cue or not _is_capitalised(after.words[0]):
         return piece
     in_sentence = before is not None and not before.mention and piece.words[0].written.islower()
     house = piece.text in _NUMBERS and any(later.cue is Cue.SUFFIX for later in pieces[place:][:6])
     return Piece(piece.words, Cue.FRAME) if in_sentence or house else piece
+
+
+def _owns(pieces: Pieces, place: int) -> bool:
+    """ "My mum's soup" is the speaker's answer, and "my mum's favourite" is not."""
+    after = touching(pieces, place, 1)
+    if after and not after.cue and pieces[place].words[-1].written.endswith("'s"):
+        return True
+    rest = [piece.text for piece in pieces[place + 1 :][:3]]
+    return "嘅" in rest and all(
+        piece.cue not in (Cue.STRESS, Cue.NAMING)
+        for piece in pieces[place:][: rest.index("嘅") + 1]
+    )
 
 
 def _runs(pieces: Pieces, value_of: Callable[[Pieces, Pieces], str]) -> Iterator[Piece]:
@@ -147,5 +213,5 @@ def _force(clause: Pieces, place: int) -> int:
     words = clause[place].words
     if all(word.text in _NUMBERS for word in words):
         return 0
-    proper = place > 0 and words[0].written.istitle()
+    proper = place > 0 and _is_capitalised(words[0])
     return proper or lead is Cue.NAMING or (after is not None and after.cue is Cue.COMMITMENT)

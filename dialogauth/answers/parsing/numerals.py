@@ -64,6 +64,8 @@ _SYLLABLES = dict(
     jaa6="廿",
     maa1="孖",
 )
+_CONTRACTED_TEN = ("呀", "啊", "吖", "亚", "阿")
+_DOZENS = ("dozen", "打")
 _SCALES = (10_000, 1000, 100)
 _FIGURES = re.compile(r"(\d+)(st|nd|rd|th)?")
 _OPENING = FILLERS | {Cue.NAMING}
@@ -99,7 +101,8 @@ def _atom(piece: Piece) -> _Atom | None:
         return None
     if figures := _FIGURES.fullmatch(piece.text):
         return _Atom(_Part.FIGURES, int(figures[1]), bool(figures[2]))
-    return _ATOMS.get(piece.text)
+    # "Seven's my lucky number".
+    return _ATOMS.get(piece.text[:-1] if piece.words[0].written.endswith("'s") else piece.text)
 
 
 def _sounded(
@@ -110,10 +113,17 @@ def _sounded(
         return None
     follows, leads = (0 <= at < len(atoms) and bool(atoms[at]) for at in (place - 1, place + 1))
     before, after = touching(pieces, place, -1), touching(pieces, place, 1)
-    if piece.text in ("oh", "o"):
+    if _is_oh(piece):
         # "Oh, 3572" only exclaims, where "oh four" and "four, oh, eight" count.
-        trails = follows and (before or leads or place == len(pieces) - 1)
-        return _ATOMS["zero"] if (leads and after) or trails else None
+        again = any(
+            _is_oh(other)
+            for other in (*pieces[max(place - 1, 0) : place], *pieces[place + 1 :][:1])
+        )
+        trails = follows and (before or leads or again or place == len(pieces) - 1)
+        return _ATOMS["zero"] if (leads and (after or again)) or trails else None
+    if piece.text in _CONTRACTED_TEN and _is_digit(atoms, place - 1) and before:
+        # 三呀一 is 三十一 said quickly.
+        return _ATOMS["十"] if after and _is_digit(atoms, place + 1) else None
     anchor = nearest(pieces, place, -1, [Cue.LINK])
     follows |= piece.unknown and anchor is not None and anchor.text in anchors
     alone = len(pieces) == 1 or (
@@ -129,13 +139,22 @@ def _sounded(
     return _homophone(piece) if opens and closes and (follows or leads or alone) else None
 
 
+def _is_oh(piece: Piece) -> bool:
+    return piece.text in ("oh", "o")
+
+
+def _is_digit(atoms: Sequence[_Atom | None], place: int) -> bool:
+    atom = atoms[place] if 0 <= place < len(atoms) else None
+    return atom is not None and atom.part in (_Part.SMALL, _Part.FIGURES) and 0 < atom.value < 10
+
+
 def _syllable(piece: Piece) -> _Atom | None:
     sounds = sorted(syllables(piece.words[0]) & _SYLLABLES.keys())
     return _ATOMS[_SYLLABLES[sounds[0]]] if sounds else None
 
 
 def _homophone(piece: Piece) -> _Atom | None:
-    return _ATOMS.get(language_data().homophones.get(piece.text, ""))
+    return _ATOMS.get(language_data().number_mishearings.get(piece.text, ""))
 
 
 @dataclass
@@ -146,25 +165,28 @@ class _Parser:
     def group(self, start: int) -> tuple[Numeral, int] | None:
         atom = self.atoms[start]
         if atom is None:
-            return None
+            return (Numeral("12"), start + 1) if self.pieces[start].text == "dozen" else None
+        if atom.part is _Part.SMALL and self._text(start + 1) in _DOZENS:
+            return Numeral(str(12 * atom.value)), start + 2
         if repeated := self._repeated(start, atom):
             return repeated
-        if atom.part is _Part.FIGURES and not self._next(start + 1, _Part.SCALE):
+        if atom.part is _Part.FIGURES and not self._next(start + 1, _Part.SCALE, _Part.TEN):
             return Numeral(self.pieces[start].text.rstrip("stndrh"), atom.ordinal), start + 1
         if not (read := self._scaled(start, 0)):
             return None
         value, end = read
         last = self.atoms[end - 1]
-        return Numeral(str(value), last is not None and last.ordinal), end
+        ordinal = last is not None and last.ordinal
+        return Numeral(str(value), ordinal), end
 
     def _repeated(self, start: int, atom: _Atom) -> tuple[Numeral, int] | None:
         """Double eight, 孖八, three zeros, 三個零."""
         text = self._text(start + 1)
         if atom.part is _Part.REPEAT:
             place = start + 1
-        elif not 2 <= atom.value <= 9:
+        elif not 1 <= atom.value <= 9:
             return None
-        elif text in _PLURALS:
+        elif text in _PLURALS and atom.value > 1:
             return Numeral(str(_PLURALS[text]) * atom.value), start + 2
         elif text == "个" and self._text(start + 3) not in ("个", "十"):
             place = start + 2
@@ -203,11 +225,14 @@ class _Parser:
         if atom is None or atom.part in (_Part.SCALE, _Part.REPEAT):
             return None
         value, end = atom.value, start + 1
-        if atom.part is _Part.SMALL and value and self._next(end, _Part.TEN):
+        if _is_digit(self.atoms, start) and self._next(end, _Part.TEN):
             value, end = value * 10, end + 1
         elif atom.part in (_Part.SMALL, _Part.FIGURES) or atom.ordinal:
             return value, end
-        unit = self._next(end, _Part.SMALL)
+        # A recogniser may mix the two ways of writing, as in 廿5.
+        chinese = self.pieces[end - 1].words[0].chinese
+        end += atom.part is _Part.TENS and self._text(end) in _CONTRACTED_TEN
+        unit = self._next(end, _Part.SMALL, *[_Part.FIGURES] * chinese)
         # In 三十四十 the 四 begins the next group, but in 十二十三 the 二 ends this one.
         taken = value > 10 and self._next(end + 1, _Part.TEN) and atom.part is _Part.SMALL
         return (

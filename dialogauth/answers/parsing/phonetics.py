@@ -1,89 +1,57 @@
-"""Homophone tests: Jyutping with tones for Chinese, and phonetic respelling for English."""
+"""Homophone tests: Jyutping with tones for Chinese, and phonemes for English."""
 
 import re
 from functools import lru_cache
+from itertools import islice, product
 
-from rapidfuzz.distance import Hamming
-
-from dialogauth.answers.parsing.cues import language_data
+from dialogauth.answers.parsing.pronunciation import pronunciations
 from dialogauth.answers.parsing.words import Word, Words, squash
 
-_CONSONANT = "[bdfgjklmnprstvz]"
-
-
-def _lengthen(found: re.Match[str]) -> str:
-    return found[1] + found[2].upper()
-
-
-# Soundex and Metaphone drop vowels, so that Bella would pass for Billy. These rules keep them.
-# A capital is a long vowel or a digraph.
-_RESPELLINGS = [
-    (re.compile(spelling), sound)
-    for spelling, sound in (
-        ("^saint", "st"),
-        ("^mount(?!ain)", "mt"),
-        ("^kn", "n"),
-        ("^wr", "r"),
-        ("wh", "w"),
-        ("ph", "f"),
-        ("cuit", "kit"),
-        ("(?<=[aeiou]m)[bn]$", ""),
-        ("ch(?=[rl])", "k"),
-        ("t?ch", "C"),
-        ("sh", "S"),
-        ("th", "T"),
-        ("ck|cc(?![eiy])", "kk"),
-        ("c(?=[eiy])", "s"),
-        ("qu", "kw"),
-        ("[cq]", "k"),
-        ("x", "ks"),
-        ("dg(?=e)", "jj"),
-        (f"oe({_CONSONANT})e$", r"E\1i"),
-        ("eigh|a[iy]|(?<=^gr)ey", "A"),
-        ("oy", "Y"),
-        ("(?<=n)g(?=e)", "j"),
-        (f"igh|ye$|(?<=^[^aeiou])[iy](?={_CONSONANT}ey$)", "I"),
-        ("^([^aeiouA-Z]+)(?:ie|y)$", r"\1I"),
-        ("(?:ee|ie|ey|y)(?=s?$)|(?<=^[^aeiou])ea$", "i"),
-        ("ee|ea(?!$)", "E"),
-        ("eo$", "io"),
-        ("oah?$", "Oa"),
-        ("oa|o[ewh]?$", "O"),
-        ("oo|ew|ue$", "U"),
-        ("(?<=[^aeiou])y(?![aeiou])", "i"),
-        (f"(^|[^aeiou])([aeiou])(?={_CONSONANT}es?$)", _lengthen),
-        (f"(?<=[AEIOU]{_CONSONANT})e(?=s?$)", ""),
-        # One consonant leaves the vowel long, so Tiger is not Tigger, nor Katie Catty.
-        (f"^([^aeiouAEIOU]+)([aou](?={_CONSONANT}i$)|[aiou](?={_CONSONANT}er$))", _lengthen),
-        ("(?<=[aeiou][lnrs][lmnst])e$", ""),
-        ("(?<=...)(?:ou|[aeou])r$", "er"),
-        ("(?<=..[^aeiou])(?:le|el|al)$", "l"),
-        ("(?<=[aeiou])h$", ""),
-        ("z$", "s"),
-        (r"(.)\1+", r"\1"),
-    )
-]
 _TWIN = re.compile(r"(aa?|[ei])(?=ng|k)|\d")
-_UNSTRESSED = re.compile("[aeiou]")
-_LONG_WORD = 7
+_MOST_PRONUNCIATIONS = 32
+# Hong Kong's romanisation has no tones, and several spellings for most sounds. Each Jyutping
+# initial or final stands before the other ways to write it.
+_INITIALS = "b:p d:t g:k gw:kw z:ts|ch|j|tz c:ts|ch s:sh j:y"
+_FINALS = """aa:a|ah aai:ai aau:au aam:am aan:an aang:ang aap:ap aat:at aak:ak au:ow am:um an:un
+    at:ut ei:i|ee|ay i:ee|z|ze iu:ew ik:ick o:or|oh oi:oy ou:o u:oo un:oon uk:ook oeng:eung
+    oek:euk eoi:ui eon:un eot:ut yu:u|ue yun:uen|un yut:uet|ut"""
+_ROMANISED = [dict(re.findall(r"(\w+):(\S+)", table)) for table in (_INITIALS, _FINALS)]
+_SYLLABLE = re.compile(r"(ng|[gk]w|[^aeiouy]|)(\D+)\d")
 
 
 def alike(one: Words, other: Words) -> bool:
     """Whether two phrases are said the same way."""
     if squash(one) == squash(other):
         return True
-    if not any(word.chinese for word in (*one, *other)) and key(squash(one)) == key(squash(other)):
-        return True
+    if not any(word.chinese for word in (*one, *other)):
+        return not phonemes(one).isdisjoint(phonemes(other))
     return len(one) == len(other) and all(map(_same_sound, one, other))
 
 
-@lru_cache(maxsize=4096)
-def key(spelling: str) -> str:
-    """Respell an English word as it sounds."""
-    spelling = language_data().homophones.get(spelling, spelling)
-    for pattern, sound in _RESPELLINGS:
-        spelling = pattern.sub(sound, spelling)
-    return spelling
+def phonemes(phrase: Words) -> set[str]:
+    """The ways to say English words, run together so that "Lark spur" is "Larkspur"."""
+    ways = product(*(sorted(pronunciations(word.text)) for word in phrase))
+    # A sound that ends one word and begins the next is said once.
+    return {re.sub(r"(.)\1", r"\1", "".join(way)) for way in islice(ways, _MOST_PRONUNCIATIONS)}
+
+
+def romanises(one: Words, other: Words) -> bool:
+    """Whether either spells the other's characters, as "Sai Yeung Choi" does 西洋菜."""
+    chinese, letters = (one, squash(other)) if one[0].chinese else (other, squash(one))
+    if not letters.isascii() or not all(word.chinese for word in chinese):
+        return False
+    return re.fullmatch("".join(map(_romanisations, chinese)), letters) is not None
+
+
+def _romanisations(character: Word) -> str:
+    """As a regular expression."""
+    readings = []
+    for parts in filter(None, map(_SYLLABLE.fullmatch, syllables(character))):
+        pairs = zip(parts.groups(), _ROMANISED, strict=True)
+        readings.append(
+            "".join(f"(?:{part}|{ways[part]})" if part in ways else part for part, ways in pairs)
+        )
+    return f"(?:{'|'.join(readings)})" if readings else "(?!)"
 
 
 def syllables(word: Word) -> set[str]:
@@ -98,19 +66,8 @@ def _same_sound(one: Word, other: Word) -> bool:
     if one.text == other.text:
         return True
     if one.chinese or other.chinese:
-        return one.chinese and other.chinese and bool(syllables(one) & syllables(other))
-    return _same_but_for_a_weak_vowel(key(one.text), key(other.text))
-
-
-def _same_but_for_a_weak_vowel(one: str, other: str) -> bool:
-    """Nobody hears which vowel is in the middle of a long word, as in Jasmin and Jasmen."""
-    if len(one) != len(other) or len(one) < _LONG_WORD:
-        return one == other
-    return Hamming.distance(one, other) <= 1 and _blur(one) == _blur(other)
-
-
-def _blur(sound: str) -> str:
-    return sound[:3] + _UNSTRESSED.sub("ə", sound[3:-1]) + sound[-1]
+        return not (one.explained or other.explained) and bool(syllables(one) & syllables(other))
+    return alike([one], [other])
 
 
 @lru_cache(maxsize=4096)

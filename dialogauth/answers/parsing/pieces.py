@@ -2,10 +2,19 @@
 
 from collections.abc import Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from dialogauth.answers.parsing.cues import Cue, CueTable
 from dialogauth.answers.parsing.lexicon import Found, Lexicon
 from dialogauth.answers.parsing.words import Word, Words, squash
+
+
+class Qualifier(Enum):
+    """What the words beside an answer do to it."""
+
+    SHIFT = auto()
+    """They name another answer by way of this one."""
+    UNKNOWN = auto()
 
 
 @dataclass(frozen=True)
@@ -18,6 +27,7 @@ class Piece:
     """Whether the answer was spelled out, and not only sounded."""
     passing: bool = False
     """Whether it counts only if no other answer is given."""
+    qualifier: Qualifier | None = None
 
     @property
     def text(self) -> str:

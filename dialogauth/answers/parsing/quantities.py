@@ -14,6 +14,10 @@ def is_numeral(piece: Piece | None) -> bool:
     return piece is not None and isinstance(piece.value, Numeral)
 
 
+def is_ordinal(piece: Piece | None) -> bool:
+    return piece is not None and isinstance(piece.value, Numeral) and piece.value.ordinal
+
+
 def runs(pieces: Pieces) -> Iterator[Pieces]:
     """Group numerals separated only by a pause or an "um". Every other piece comes alone."""
     start = 0
@@ -29,7 +33,7 @@ def runs(pieces: Pieces) -> Iterator[Pieces]:
 
 
 def drop_incidental(pieces: Pieces, anchors: Container[str] = ()) -> list[Piece]:
-    """Forget the numbers in "ten years", "flat 3", "a hard one" and 三文治."""
+    """Forget the numbers in "ten years", "flat 3", "the sixth one" and 三文治."""
     return [
         Piece(piece.words, Cue.FRAME)
         if is_numeral(piece) and _incidental(pieces, place, anchors)
@@ -40,6 +44,8 @@ def drop_incidental(pieces: Pieces, anchors: Container[str] = ()) -> list[Piece]
 
 def _incidental(pieces: Pieces, place: int, anchors: Container[str]) -> bool:
     before, after = touching(pieces, place, -1), touching(pieces, place, 1)
+    if pieces[place].text == "one" and is_ordinal(before):
+        return True
     if any(other and (is_numeral(other) or other.text in anchors) for other in (before, after)):
         return False
     text = pieces[place].text

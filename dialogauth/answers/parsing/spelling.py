@@ -31,6 +31,11 @@ def spell_number(digits: str, language: Language) -> str:
     return CARDINALS.get(int(digits)) or f"{CARDINALS[tens * 10]}-{CARDINALS[unit]}"
 
 
+def spell_pairs(digits: str) -> str:
+    """As a year is read in English."""
+    return " ".join(spell_number(digits[at : at + 2], "en") for at in range(0, len(digits), 2))
+
+
 def with_ordinal_ending(number: int) -> str:
     endings = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
     return f"{number}{endings.get(number % 10, 'th')}"

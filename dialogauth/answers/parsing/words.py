@@ -34,6 +34,8 @@ class Word:
     """Whether that gap is a break in speech."""
     context: tuple[str, int] = field(default=("", 0), repr=False, compare=False)
     """The whole text and its place there, which decide how a character is read."""
+    explained: bool = False
+    """Whether the speaker said which character it is, so that no homophone will do."""
 
     @property
     def chinese(self) -> bool:
