@@ -16,15 +16,18 @@ from dialogauth.domain.errors import (
     BadInput,
     DialogAuthError,
     Locked,
+    OtherVoice,
     Unavailable,
     UnknownUser,
 )
 from dialogauth.domain.evidence import Doubt, Hindrance, Outcome
 from dialogauth.domain.questions import Ask, Challenge
 from dialogauth.service.authenticator import Authenticator
-from dialogauth.service.enrolment import Enrolment
+from dialogauth.service.enrolment.editing import Edit
+from dialogauth.service.enrolment.enrolling import Enrolment
 from dialogauth.service.home import Home
 from dialogauth.service.login import Login
+from dialogauth.service.scripts.edit import edit_from_script
 from dialogauth.service.scripts.enrol import enrol_from_script
 from dialogauth.service.scripts.replay import replay
 
@@ -39,12 +42,14 @@ __all__ = [
     "ChooseLanguages",
     "DialogAuthError",
     "Doubt",
+    "Edit",
     "Enrolment",
     "Finished",
     "Hindrance",
     "Home",
     "Locked",
     "Login",
+    "OtherVoice",
     "Outcome",
     "Reading",
     "Say",
@@ -52,6 +57,7 @@ __all__ = [
     "Unavailable",
     "UnknownUser",
     "Utterance",
+    "edit_from_script",
     "enrol_from_script",
     "read_audio",
     "replay",

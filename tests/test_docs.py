@@ -4,17 +4,17 @@ import os
 import re
 import subprocess
 import sys
-from itertools import cycle
 from pathlib import Path
 
 import msgspec
 import pytest
 
-from dialogauth import Home, read_audio
+from dialogauth import Home
 from dialogauth.cli.main import dialogauth
 from dialogauth.domain.settings import Settings
 from dialogauth.service.scripts.format import read_script
 from tests.support import ROOT
+from tests.talker import ANSWERS, question_in, reply_to, spoken
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -50,22 +50,14 @@ def test_commands_that_need_more_than_a_test_has_exist_with_their_options(page):
 
 
 def test_the_api_examples_run_a_login_and_an_enrolment(capsys):
-    script = read_script(ROOT / "profiles" / "sam" / "owner.toml")
-    bank, spoken = Home().bank, {}
-    for entry in script.answers:
-        question = bank.question(entry.question)
-        spoken |= dict.fromkeys([question.text["en"], question.long_text["en"]], entry)
-    readings, typed = cycle(script.answers), iter(["Mochi", "Larkspur Road", "Maple Hill", "40718"])
-
     def record(text):
-        if re.search(r"\d", text):
-            return read_audio(script.files(script.challenges[0])[0]).samples, 16_000
-        return read_audio(script.files(spoken.get(text) or next(readings))[0]).samples, 16_000
+        return spoken(reply_to(text)), 16_000
 
-    names = {"record": record, "input": lambda question: next(typed)}
+    names = {"record": record, "input": lambda question: ANSWERS[question_in(question)][0]}
     exec("".join(blocks(ROOT / "docs" / "api.md", "python")), names)
-    # The digits were stale, as a replayer's would be.
-    assert capsys.readouterr().out == "Not recognised\n"
+
+    assert capsys.readouterr().out == "Welcome\n"
+    assert "old-phone" in names["auth"].home.store.profile("alex").secrets
     assert names["auth"].home.store.profile("alex").speech_seconds >= 50
     assert names["recovery_codes"]
 

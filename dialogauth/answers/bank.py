@@ -11,6 +11,7 @@ import msgspec
 
 from dialogauth.answers.entries import BankFile, QuestionEntry, VocabularyEntry
 from dialogauth.answers.expected import Expected
+from dialogauth.answers.wordings import AnyWording
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import Probability
 from dialogauth.domain.files import read_toml, shipped
@@ -20,6 +21,7 @@ from dialogauth.domain.questions import Kind, Language, Question
 if TYPE_CHECKING:
     from dialogauth.answers.terms import QuestionTerms
 
+MOST_WORDINGS = 10
 _RULES_EDITION = 2
 """Increase this when the code changes an answer's guessability, to renew the stored shares."""
 
@@ -63,16 +65,29 @@ class Bank:
             )
         return self.questions[question_id]
 
-    def expect(self, question_id: str, enrolled: str) -> Expected[Any]:
+    def expect(
+        self, question_id: str, enrolled: str, wordings: Sequence[str] = ()
+    ) -> Expected[Any]:
         """Read a typed answer. Raises `BadInput`, or `AmbiguousAnswer` for a date like 03/04."""
         from dialogauth.answers.kinds import expect
 
-        return expect(self._terms(question_id), enrolled)
+        terms = self._terms(question_id)
+        if len(wordings) > MOST_WORDINGS:
+            raise terms.refusal(f"has more than {MOST_WORDINGS} other wordings", "Drop some")
+        each = [expect(terms, text) for text in (enrolled, *wordings)]
+        return AnyWording(each) if wordings else each[0]
 
-    def secret(self, question_id: str, typed: str) -> Secret:
+    def read(self, question_id: str, secret: Secret) -> Expected[Any]:
+        return self.expect(question_id, secret.text, secret.wordings)
+
+    def secret(self, question_id: str, typed: str, wordings: Sequence[str] = ()) -> Secret:
         """A typed answer in the form that is stored. Raises as `expect` does."""
-        expected = self.expect(question_id, typed)
-        return Secret(expected.text, expected.guessability, self.edition(question_id))
+        texts = (
+            self.expect(question_id, each).text for each in (typed, *wordings[: MOST_WORDINGS + 1])
+        )
+        text, *others = dict.fromkeys(texts)
+        guessability = self.expect(question_id, text, others).guessability
+        return Secret(text, guessability, self.edition(question_id), tuple(others))
 
     def edition(self, question_id: str) -> str:
         """Changes with anything that decides how an answer is read, or what it is worth."""

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
 
 from dialogauth.domain.evidence import Doubt, Probability, Verdict
@@ -80,7 +79,7 @@ class Parser(ABC, Generic[Value]):
 
 
 class Expected(ABC, Generic[Value]):
-    kind: ClassVar[Kind]
+    kind: Kind
     on_screen: ClassVar[bool] = False
     """Whether the answer is shown to the speaker, and so is no secret."""
     parser: Parser[Value]
@@ -101,7 +100,7 @@ class Expected(ABC, Generic[Value]):
         """Where words can be parsed in several ways, take the one that gives this answer."""
         return Claims(hedged=True) if len(heard) > LONGEST_TRANSCRIPT else self._parse(heard)
 
-    @cached_property
+    @property
     def always_doubted(self) -> bool:
         """Whether the answer itself, such as "thank you", sounds like a reason to ask again."""
         return self.parser.doubt(self.text) is not None

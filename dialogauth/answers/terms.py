@@ -36,6 +36,8 @@ class QuestionTerms:
             [
                 (Cue.FRAME, self.vocabulary.ignore),
                 (Cue.ABOUT, entry.about),
+                # "My birthday's in May."
+                (Cue.ABOUT, ",".join(f"{w}'s" for w in split(entry.about) if w.isascii())),
                 (Cue.SUFFIX, ",".join(entry.suffixes)),
                 (Cue.COUNTED, entry.counted),
                 *(language_data().counting.items() if entry.counted else ()),

@@ -1,4 +1,4 @@
-"""`dialogauth enrol` and `dialogauth record`."""
+"""`dialogauth enrol`, `dialogauth edit` and `dialogauth record`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,12 +12,18 @@ if TYPE_CHECKING:
     from dialogauth.service.home import Home
 
 
+force_option = click.option(
+    "--force", is_flag=True, help="Add the speech even if it sounds like someone else's."
+)
+
+
 @click.command()
 @click.argument("user")
 @click.option("--script", type=PATH, metavar="FILE", help="Enrol from recordings, not by speaking.")
 @click.option("--add", is_flag=True, help="Add recordings from another day or microphone.")
 @click.option("--replace", is_flag=True, help="Replace the profile that USER already has.")
 @click.option("--save", type=PATH, metavar="DIR", help="Also write what was said as a script.")
+@force_option
 @plain_option
 @pass_home
 def enrol(
@@ -27,12 +33,13 @@ def enrol(
     add: bool,
     replace: bool,
     save: Path | None,
+    force: bool,
     plain: bool,
 ) -> None:
     """Teach dialogauth a person's voice and answers.
 
     It takes about three minutes. If it is interrupted, run it again to carry on.
-    --add is the best cure for being rejected.
+    --add is the best cure for being rejected. It takes speech only: `edit` changes answers.
 
     \b
     Examples:
@@ -42,10 +49,14 @@ def enrol(
     """
     if add and replace:
         raise click.UsageError("Choose either --add or --replace, not both.")
+    if force and not add:
+        raise click.UsageError("--force goes with --add.")
     if script is None:
         from dialogauth.ui import commands
 
-        return commands.enrol(home, user, plain=plain, add=add, replace=replace, save=save)
+        return commands.enrol(
+            home, user, plain=plain, add=add, replace=replace, force=force, save=save
+        )
     if save:
         raise click.UsageError("--save records from the microphone, so leave out --script.")
 
@@ -55,12 +66,42 @@ def enrol(
 
     messages = Messages(home.settings.interface)
     codes = enrol_from_script(
-        Authenticator(home), user, script, add=add, replace=replace, notify=notify
+        Authenticator(home), user, script, add=add, replace=replace, force=force, notify=notify
     )
     click.echo(messages("enrol.added" if add else "enrol.enrolled", user=user))
     if codes:
         click.echo("\n  ".join([messages("enrol.codes"), *codes]))
     return None
+
+
+@click.command()
+@click.argument("user")
+@click.option("--script", type=PATH, metavar="FILE", help="Set the answers that FILE names.")
+@force_option
+@plain_option
+@pass_home
+def edit(home: "Home", user: str, script: Path | None, force: bool, plain: bool) -> None:
+    """Change, add or drop answers and their wordings, or add a language.
+
+    The voiceprint and the recovery codes stay.
+
+    \b
+    Examples:
+      dialogauth edit mei
+      dialogauth edit mei --script changes.toml
+    """
+    if script is None:
+        from dialogauth.ui import commands
+
+        return commands.edit(home, user, plain=plain, force=force)
+
+    from dialogauth.service.authenticator import Authenticator
+    from dialogauth.service.scripts.edit import edit_from_script
+    from dialogauth.ui.messages import Messages
+
+    changed = edit_from_script(Authenticator(home), user, script, force=force, notify=notify)
+    messages = Messages(home.settings.interface)
+    return click.echo(messages("edit.changed" if changed else "edit.unchanged", user=user))
 
 
 @click.command()

@@ -17,6 +17,7 @@ BAD_INPUT, LOCKED, COULD_NOT_RUN = 2, 3, 4
 _MODULES = {
     "demo": "replay",
     "enrol": "enrol",
+    "edit": "enrol",
     "login": "login",
     "replay": "replay",
     "record": "enrol",

@@ -212,16 +212,16 @@ def scrub(home: "Home", pause_logins: bool) -> None:
 
 def _report_answers(rebuilt: "Rebuilt") -> None:
     user = rebuilt.profile.user
-    enrol = shlex.join(["dialogauth", "enrol", user, "--replace"])
+    edit = shlex.join(["dialogauth", "edit", user])
     for question in rebuilt.unreadable:
         notify(
             f"{user!r} is no longer asked {question!r}: their answer does not read as its "
-            f"present kind. Put the question back as it was, or run `{enrol}`."
+            f"present kind. Put the question back as it was, or run `{edit}`."
         )
     if not rebuilt.can_log_in:
         notify(
             f"{user!r} cannot log in: their answers are too few, or too easy to guess, for the "
-            f"present level and questions. Run `{enrol}`."
+            f"present level and questions. Run `{edit}`."
         )
 
 

@@ -25,6 +25,8 @@ def welcome(home: "Home", plain: bool = False) -> None:
     wish = commands.welcome(home, getpass.getuser(), plain=plain)
     if wish and wish.action == "login":
         raise SystemExit(not log_in(home, wish.user, plain=plain, via="practice"))
-    if wish:
+    if wish and wish.action == "edit":
+        commands.edit(home, wish.user, plain=plain)
+    elif wish:
         commands.enrol(home, wish.user, plain=plain, add=wish.action == "add")
     return None

@@ -24,6 +24,16 @@ class UnknownUser(BadInput):
         super().__init__(f"{user!r} is not enrolled. See `dialogauth users list`.")
 
 
+class OtherVoice(BadInput):
+    """Recordings that were to join a profile are plainly someone else's."""
+
+    def __init__(self, user: str) -> None:
+        super().__init__(
+            f"That voice does not sound like {user!r}, so nothing was stored. "
+            "If you are sure that it is theirs, run the same command with --force."
+        )
+
+
 class Unavailable(DialogAuthError):
     """The microphone, a model or the store is missing or damaged."""
 

@@ -19,9 +19,11 @@ class Secret:
 
     text: str = field(repr=False)
     guessability: Probability = field(repr=False)
-    """The share of people who would give this same answer."""
+    """The share of people who would give this same answer, in its easiest wording."""
     edition: str = ""
     """Of the question, when that share was read from the bank."""
+    wordings: tuple[str, ...] = field(default=(), repr=False)
+    """Other ways to give it, typed or learned from its owner's speech."""
 
 
 @dataclass(frozen=True)
@@ -45,3 +47,12 @@ class Profile:
     consent: Literal["asked", "script"]
     """Whether the person agreed on screen, or whoever ran a script vouched for them."""
     consented_at: datetime
+
+    def unchanged_answers(self, earlier: "Profile") -> set[str]:
+        """The questions whose earlier answers are all still right, in every wording."""
+        return {
+            id
+            for id, old in earlier.secrets.items()
+            if (new := self.secrets.get(id))
+            and {old.text, *old.wordings} <= {new.text, *new.wordings}
+        }

@@ -18,7 +18,8 @@ from dialogauth.service.secrets import expected_answers, rated_questions
 
 if TYPE_CHECKING:
     from dialogauth.answers.matching.checker import AnswerChecker
-    from dialogauth.service.enrolment import Enrolment
+    from dialogauth.service.enrolment.editing import Edit
+    from dialogauth.service.enrolment.enrolling import Enrolment
     from dialogauth.voice.engine import Engine
 
 
@@ -64,14 +65,23 @@ class Authenticator:
         *,
         add: bool = False,
         replace: bool = False,
+        force: bool = False,
         notify: Callable[[str], None] = lambda message: None,
     ) -> "Enrolment":
         """Start an enrolment, or resume one that was interrupted. Fetches missing models."""
-        from dialogauth.service.enrolment import Enrolment
+        from dialogauth.service.enrolment.enrolling import Enrolment
         from dialogauth.service.profiles import ProfileWriter
 
-        writer = ProfileWriter(self, user, add=add, replace=replace)
-        return Enrolment(writer, writer.choose_engine(notify), self.checker(fetch=True))
+        writer = ProfileWriter(self, user, add=add, replace=replace, force=force)
+        return Enrolment(writer, writer.choose_engine(notify))
+
+    def edit(self, user: str, *, force: bool = False) -> "Edit":
+        """Start changing someone's answers, wordings and languages."""
+        from dialogauth.service.enrolment.editing import Edit
+        from dialogauth.service.profiles import ProfileWriter
+
+        writer = ProfileWriter(self, user, add=True, replace=False, force=force)
+        return Edit(writer, self.home.store.profile(user))
 
     def dialog(
         self, profile: Profile, repertoire: Repertoire | None = None, random: Random | None = None
@@ -81,7 +91,7 @@ class Authenticator:
         if not could_pass(rated, policy):
             raise Unavailable(
                 f"The answers of {profile.user!r} are too few, or too easy to guess, for the "
-                "present level and questions. Enrol them again with `dialogauth enrol --replace`."
+                "present level and questions. Add a harder one with `dialogauth edit`."
             )
         order = self.home.settings.order
         return LoginDialog(rated, policy, order, repertoire=repertoire, random=random)

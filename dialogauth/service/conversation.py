@@ -1,6 +1,6 @@
 """Turning each answer's audio into evidence for a login dialog."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from threading import Lock, RLock
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from dialogauth.dialog.login import LoginDialog
 from dialogauth.dialog.pooling import VoicePool
+from dialogauth.domain.decision import Turn
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import MATCH, Doubt, Evidence, Hindrance, Outcome, Verdict, unclear
 from dialogauth.domain.questions import Challenge, Prompt
@@ -73,6 +74,11 @@ class Conversation:
     @property
     def outcome(self) -> Outcome | None:
         return self._dialog.outcome
+
+    @property
+    def turns(self) -> Sequence[Turn]:
+        """What each answer showed. A login must show nothing of it."""
+        return self._dialog.turns
 
     @property
     def hindrance(self) -> Hindrance | None:

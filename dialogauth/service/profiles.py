@@ -1,7 +1,7 @@
 """Making a profile from answers and recordings, by whichever route they were gathered."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace as changed
 from datetime import datetime
 from functools import partial
@@ -9,18 +9,22 @@ from threading import Lock
 from typing import Literal, NamedTuple, Protocol
 
 from dialogauth.answers.bank import Bank
+from dialogauth.answers.matching.checker import AnswerChecker
 from dialogauth.audio.files import from_flac
 from dialogauth.audio.quality import Speech, assess
 from dialogauth.dialog.fusion import could_pass
-from dialogauth.domain.errors import BadInput
+from dialogauth.dialog.login import LoginDialog
+from dialogauth.domain.errors import BadInput, OtherVoice
 from dialogauth.domain.evidence import Seconds
 from dialogauth.domain.profile import EngineName, Profile, Recording, Secret
 from dialogauth.domain.questions import LANGUAGES, Language
-from dialogauth.service.engines import open_engine
+from dialogauth.service.engines import engine_in_use, open_engine
+from dialogauth.service.examiner import Examiner
 from dialogauth.service.home import Home
 from dialogauth.service.models.speaker import engine_for_enrolment
 from dialogauth.service.policy import load_policy
 from dialogauth.service.secrets import rated_questions
+from dialogauth.store.events import Event
 from dialogauth.store.store import AlreadyEnrolled
 from dialogauth.voice.engine import Engine
 
@@ -29,22 +33,39 @@ MOST_SPEECH: Seconds = 1200
 Consent = tuple[Literal["asked", "script"], datetime]
 
 
-class EngineSource(Protocol):
+class ModelSource(Protocol):
+    """What an `Authenticator` keeps loaded."""
+
     home: Home
 
     def engine(self, name: EngineName) -> Engine: ...
 
+    def checker(self, *, fetch: bool) -> AnswerChecker: ...
+
+    def dialog(self, profile: Profile) -> LoginDialog: ...
+
+    def examiner(self, profile: Profile) -> Examiner: ...
+
+
+class Contents(NamedTuple):
+    secrets: Mapping[str, Secret]
+    languages: Iterable[Language]
+    recordings: Sequence[Recording]
+    speeches: Sequence[Speech]
+    consent: Consent
+
 
 class ProfileWriter:
-    """Creates, replaces or adds to one person's profile, in a single write."""
+    """Creates, replaces, adds to or edits one person's profile, in a single write."""
 
-    def __init__(self, source: EngineSource, user: str, *, add: bool, replace: bool) -> None:
+    def __init__(
+        self, source: ModelSource, user: str, *, add: bool, replace: bool, force: bool = False
+    ) -> None:
         if add and replace:
             raise BadInput("Choose either --add or --replace, not both.")
-        self._source = source
-        self._replace = replace
+        self.source, self.home = source, source.home
+        self._replace, self._force = replace, force
         self._writing, self._written = Lock(), False
-        self.home = source.home
         self.reservation = self.home.store.reservation(user)
         self.user = self.reservation.user
         self.existing = self.home.store.profile(user) if add else None
@@ -54,106 +75,137 @@ class ProfileWriter:
 
     def choose_engine(self, notify: Callable[[str], None]) -> Engine:
         name = self.existing.engine if self.existing else engine_for_enrolment(self.home, notify)
-        return self._source.engine(name)
+        return self.source.engine(name)
 
     def check(self, engine: EngineName, secrets: Mapping[str, Secret], seconds: Seconds) -> None:
         """Refuse a profile that could never pass."""
         if self.existing:
-            secrets = {**self.existing.secrets, **secrets}
-            seconds += self.existing.speech_seconds
-        self._check_whole(engine, secrets, seconds)
+            _check_length(seconds + self.existing.speech_seconds)
+        else:
+            _check_length(seconds)
+            self._check_secrets(engine, secrets)
 
     def require_unwritten(self) -> None:
         if self._written:
             raise BadInput(f"This enrolment of {self.user!r} is already stored. Start another.")
 
-    def _check_whole(
-        self, engine: EngineName, secrets: Mapping[str, Secret], seconds: Seconds
-    ) -> None:
-        if seconds < LEAST_SPEECH:
-            raise BadInput(
-                f"The recordings hold {seconds:.1f} s of speech, and a voiceprint needs "
-                f"{LEAST_SPEECH} s. Add more recordings."
+    def preview(self, engine: Engine, contents: Contents) -> Profile:
+        """The profile that `write` would store."""
+        if self.existing:
+            kept = speech_in(self.home.store.recordings(self.user))
+            return self._with_speech(self.existing, kept, contents.speeches)
+        seconds = sum(speech.seconds for speech in contents.speeches)
+        self.check(engine.name, contents.secrets, seconds)
+        return Profile(
+            self.user,
+            _in_order(contents.languages),
+            dict(contents.secrets),
+            engine.name,
+            engine.fingerprint,
+            engine.enrol(contents.speeches).to_bytes(),
+            seconds,
+            *contents.consent,
+        )
+
+    def write(self, engine: Engine, contents: Contents) -> list[str]:
+        """Give the recovery codes of a new profile. An existing one takes only the speech."""
+        if self.existing:
+            self._revise(
+                Event.EXTENDED, lambda profile: profile, contents.recordings, contents.speeches
             )
-        if seconds > MOST_SPEECH:
-            raise BadInput(f"A profile holds at most {MOST_SPEECH // 60} minutes of speech.")
+            return []
+        with self._once():
+            return self.home.store.add(
+                self.preview(engine, contents),
+                contents.recordings,
+                replace=self._replace,
+                reservation=self.reservation,
+            )
+
+    def edit(
+        self,
+        changes: Mapping[str, Secret | None],
+        languages: Sequence[Language],
+        recordings: Sequence[Recording],
+        speeches: Sequence[Speech],
+    ) -> None:
+        """Apply only these changes, so that others' since the start stand. None drops an answer."""
+
+        def edited(profile: Profile) -> Profile:
+            secrets = {id: each for id, each in {**profile.secrets, **changes}.items() if each}
+            self._check_secrets(profile.engine, secrets)
+            return changed(
+                profile, secrets=secrets, languages=_in_order([*profile.languages, *languages])
+            )
+
+        dropped = sum(secret is None for secret in changes.values())
+        counts = {
+            "answers set": len(changes) - dropped,
+            "dropped": dropped,
+            "languages added": len(languages),
+        }
+        notes = [f"{what}: {count}" for what, count in counts.items() if count]
+        self._revise(Event.EDITED, edited, recordings, speeches, notes)
+
+    def _revise(
+        self,
+        event: Event,
+        change: Callable[[Profile], Profile],
+        recordings: Sequence[Recording],
+        speeches: Sequence[Speech],
+        notes: Sequence[str] = (),
+    ) -> None:
+        def revised(present: Profile, kept: list[Recording]) -> Profile:
+            profile = change(present)
+            return self._with_speech(profile, speech_in(kept), speeches) if speeches else profile
+
+        notes = [*notes, *["voice not checked"] * (self._force and bool(speeches))]
+        with self._once():
+            self.home.store.revise(self.reservation, revised, recordings, event, notes)
+
+    def _with_speech(
+        self, profile: Profile, kept: Sequence[Speech], more: Sequence[Speech]
+    ) -> Profile:
+        seconds, engine = (
+            sum(each.seconds for each in (*kept, *more)),
+            self.source.engine(profile.engine),
+        )
+        _check_length(seconds)
+        # The recordings are kept, so the better engine can judge any profile.
+        if not self._force and self.source.engine(engine_in_use(self.home)).tells_apart(kept, more):
+            raise OtherVoice(self.user)
+        voiceprint = engine.enrol([*kept, *more]).to_bytes()
+        return changed(
+            profile, fingerprint=engine.fingerprint, voiceprint=voiceprint, speech_seconds=seconds
+        )
+
+    def _check_secrets(self, engine: EngineName, secrets: Mapping[str, Secret]) -> None:
         if not _hard_enough(self.home, engine, secrets):
             raise BadInput(
                 "These answers are too easy to guess in sum. "
-                "Add a harder question, such as staff-id or birthday."
+                "Add a harder question, such as old-phone or childhood-street."
             )
 
-    def write(
-        self,
-        engine: Engine,
-        secrets: Mapping[str, Secret],
-        languages: Iterable[Language],
-        recordings: Sequence[Recording],
-        speeches: Sequence[Speech],
-        consent: Consent,
-    ) -> list[str]:
-        """Give the recovery codes of a new profile; adding to one keeps the codes it has."""
+    @contextmanager
+    def _once(self) -> Iterator[None]:
         with self._writing:
             self.require_unwritten()
-            if self.existing:
-                self._extend(self.existing, secrets, languages, recordings, speeches)
-                codes = []
-            else:
-                profile = self._profile(engine, secrets, languages, speeches, consent)
-                store = self.home.store
-                codes = store.add(
-                    profile, recordings, replace=self._replace, reservation=self.reservation
-                )
+            yield
             self._written = True
-        return codes
 
-    def _extend(
-        self,
-        start: Profile,
-        secrets: Mapping[str, Secret],
-        languages: Iterable[Language],
-        recordings: Sequence[Recording],
-        speeches: Sequence[Speech],
-    ) -> None:
-        """Apply only what differs from the start, so that others' changes since then stand."""
-        new_languages = set(languages) - set(start.languages)
-        new_secrets = {
-            id: secret
-            for id, secret in secrets.items()
-            if id not in start.secrets or secret.text != start.secrets[id].text
-        }
 
-        def extended(present: Profile, kept: list[Recording]) -> Profile:
-            return self._profile(
-                self._source.engine(present.engine),
-                {**present.secrets, **new_secrets},
-                {*present.languages, *new_languages},
-                [*speech_in(kept), *speeches],
-                (present.consent, present.consented_at),
-            )
-
-        self.home.store.revise(self.reservation, extended, recordings)
-
-    def _profile(
-        self,
-        engine: Engine,
-        secrets: Mapping[str, Secret],
-        languages: Iterable[Language],
-        speeches: Sequence[Speech],
-        consent: Consent,
-    ) -> Profile:
-        seconds, spoken = sum(speech.seconds for speech in speeches), set(languages)
-        self._check_whole(engine.name, secrets, seconds)
-        return Profile(
-            self.user,
-            tuple(language for language in LANGUAGES if language in spoken),
-            dict(secrets),
-            engine.name,
-            engine.fingerprint,
-            engine.enrol(speeches).to_bytes(),
-            seconds,
-            *consent,
+def _check_length(seconds: Seconds) -> None:
+    if seconds < LEAST_SPEECH:
+        raise BadInput(
+            f"The recordings hold {seconds:.1f} s of speech, and a voiceprint needs "
+            f"{LEAST_SPEECH} s. Add more recordings."
         )
+    if seconds > MOST_SPEECH:
+        raise BadInput(f"A profile holds at most {MOST_SPEECH // 60} minutes of speech.")
+
+
+def _in_order(languages: Iterable[Language]) -> tuple[Language, ...]:
+    return tuple(sorted(set(languages), key=LANGUAGES.index))
 
 
 def speech_in(recordings: Iterable[Recording]) -> list[Speech]:
@@ -202,7 +254,7 @@ def _readable(bank: Bank, secrets: Mapping[str, Secret]) -> dict[str, Secret]:
     readable = {}
     for id, secret in secrets.items():
         with suppress(BadInput):
-            readable[id] = changed(bank.secret(id, secret.text), text=secret.text)
+            readable[id] = changed(bank.secret(id, secret.text, secret.wordings), text=secret.text)
     return readable
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from dialogauth.answers.bank import Bank
@@ -10,8 +11,11 @@ from dialogauth.dialog.fusion import RatedQuestion, could_pass, rate_question
 from dialogauth.domain.decision import Policy
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.profile import Secret
+from dialogauth.domain.questions import Question
 
 Secrets = Mapping[str, Secret]
+
+_WITH_YEAR = {"en": " Give the year too.", "yue": "請連埋年份。"}
 
 
 def rated_questions(secrets: Secrets, bank: Bank, policy: Policy) -> list[RatedQuestion]:
@@ -29,11 +33,26 @@ def rated_questions(secrets: Secrets, bank: Bank, policy: Policy) -> list[RatedQ
     ]
     if could_pass(rated, policy):
         return rated
-    return _rate(expected_answers(secrets, bank, policy), bank, policy)
+    answers = expected_answers(secrets, bank, policy)
+    return [
+        replace(rated, question=_with_year(rated.question))
+        if answers[rated.question.id].guessability < shares[rated.question.id]
+        else rated
+        for rated in _rate(answers, bank, policy)
+    ]
+
+
+def _with_year(question: Question) -> Question:
+    """What is checked is asked for."""
+    text, long_text = (
+        {language: wording + _WITH_YEAR[language] for language, wording in wordings.items()}
+        for wordings in (question.text, question.long_text)
+    )
+    return replace(question, text=text, long_text=long_text)
 
 
 def expected_answers(secrets: Secrets, bank: Bank, policy: Policy) -> dict[str, Expected[Any]]:
-    """A year may be left out of a date, unless the profile is too easy to guess without it."""
+    """A date's year is asked for only where the profile could never pass without it."""
     answers = _parse(secrets, bank)
     if could_pass(_rate(answers, bank, policy), policy):
         return answers
@@ -44,7 +63,7 @@ def _parse(secrets: Secrets, bank: Bank) -> dict[str, Expected[Any]]:
     answers = {}
     for id, secret in secrets.items():
         with suppress(BadInput):
-            answers[id] = bank.expect(id, secret.text)
+            answers[id] = bank.read(id, secret)
     return answers
 
 

@@ -10,6 +10,7 @@ from msgspec import structs
 
 from dialogauth.domain.errors import Locked, Unavailable, UnknownUser
 from dialogauth.domain.evidence import Outcome
+from dialogauth.domain.profile import Profile
 from dialogauth.store import recovery
 from dialogauth.store.events import Event
 from dialogauth.store.lockout import Lockout
@@ -57,6 +58,8 @@ class Attempt:
         with self._vault.writing() as tables:
             try:
                 account = self._same_account(tables)
+                if accepted:
+                    self._require_same_answers(tables.profile(self._user, account))
             except (Locked, Unavailable, UnknownUser) as error:
                 refusal = error
                 tables.log(Event.REFUSED, self._user, self._via, "account changed meanwhile")
@@ -87,6 +90,11 @@ class Attempt:
                 account.logins = structs.replace(account.logins, failures=failures - 1)
             tables.put_account(self._user, account)
             tables.log(Event.REFUSED, self._user, self._via, "a model could not be loaded")
+
+    def _require_same_answers(self, present: Profile) -> None:
+        """Answers may have been changed because they leaked."""
+        if present.unchanged_answers(self.profile) != self.profile.secrets.keys():
+            raise Unavailable("The answers were changed during this login. Start again.")
 
     def _same_account(self, tables: Tables) -> Account:
         account = tables.account(self._user)

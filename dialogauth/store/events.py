@@ -15,6 +15,7 @@ class Event(StrEnum):
     ENROLLED = "enrolled"
     REPLACED = "replaced"
     EXTENDED = "extended"
+    EDITED = "edited"
     REBUILT = "rebuilt"
     STARTED = "started"
     ACCEPTED = "accepted"

@@ -19,7 +19,7 @@ class AlreadyEnrolled(BadInput):
     def __init__(self, user: str) -> None:
         super().__init__(
             f"{user!r} is already enrolled. Use --add to add recordings, "
-            "or --replace to start again."
+            "`dialogauth edit` to change answers, or --replace to start again."
         )
 
 
@@ -76,6 +76,8 @@ class Store:
         reservation: Reservation,
         revision: Callable[[Profile, list[Recording]], Profile],
         more_recordings: Sequence[Recording] = (),
+        event: Event = Event.REBUILT,
+        notes: Sequence[str] = (),
     ) -> Profile:
         """Change a profile, keeping its recovery codes and lock state; erase the reserved draft.
 
@@ -95,12 +97,13 @@ class Store:
                 if present != (seen.profile, len(seen.recordings)):
                     continue
                 tables.append_recordings(user, account, more_recordings)
+                same = profile.unchanged_answers(seen.profile)
+                account.pinned = tuple(id_ for id_ in account.pinned if id_ in same)
                 tables.put_profile(user, account, profile)
                 tables.put_account(user, account)
                 if reservation.draft:
                     tables.erase_draft(user)
-                event = Event.EXTENDED if more_recordings else Event.REBUILT
-                tables.log(event, user, detail=profile.engine)
+                tables.log(event, user, detail=", ".join([profile.engine, *notes]))
             self.vault.database.scrub()
             return profile
 

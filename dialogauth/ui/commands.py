@@ -1,6 +1,7 @@
-"""The interactive commands other than login: enrol, record, choose a microphone, and welcome."""
+"""The interactive commands other than login."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 from dialogauth.domain.sound import SoundFault
@@ -25,6 +26,7 @@ def enrol(
     plain: bool,
     add: bool = False,
     replace: bool = False,
+    force: bool = False,
     save: Path | None = None,
 ) -> None:
     settings, messages = home.settings, Messages(home.settings.interface)
@@ -37,11 +39,11 @@ def enrol(
         if os.isatty(2):
             say(messages("enrol.loading"))
         # Before the screen opens, where a download can draw its bar.
-        enrolment = authenticator.enrol(user, add=add, replace=replace, notify=say)
+        enrolment = authenticator.enrol(user, add=add, replace=replace, force=force, notify=say)
 
         def flow(front: Front) -> None:
             booth = Booth(front, microphone, settings.push_to_talk)
-            EnrolmentFlow(booth, authenticator, enrolment).run(script)
+            EnrolmentFlow(booth, enrolment).run(script)
 
         try:
             run(flow, messages, plain)
@@ -52,6 +54,21 @@ def enrol(
     say(messages("enrol.added" if add else "enrol.enrolled", user=enrolment.user))
     if script:
         say(messages("enrol.saved", path=script.path))
+
+
+def edit(home: Home, user: str, *, plain: bool, force: bool = False) -> None:
+    settings, messages = home.settings, Messages(home.settings.interface)
+    with guarded(messages), Microphone(settings.microphone) as microphone:
+        from dialogauth.ui.flows.editing import EditFlow
+
+        begin = partial(Authenticator(home).edit, user, force=force)
+        begin()  # An unknown name is refused before the screen opens.
+
+        def flow(front: Front) -> bool:
+            return EditFlow(Booth(front, microphone, settings.push_to_talk), begin).run()
+
+        changed = run(flow, messages, plain)
+    say(messages("edit.changed" if changed else "edit.unchanged", user=user))
 
 
 def record(home: Home, user: str, folder: Path, *, plain: bool) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
+import numpy as np
+
 from dialogauth.audio.quality import Speech
 from dialogauth.domain.errors import BadInput, Unavailable
 from dialogauth.domain.profile import SPEAKER_MODEL_FILE, EngineName
@@ -20,6 +22,10 @@ from dialogauth.voice.voiceprint import Observation, Vectors, Voiceprint, averag
 
 __all__ = ["Engine", "Observation", "Voiceprint", "available_engine", "load_engine"]
 
+PLAINLY_ANOTHER: Mapping[EngineName, float] = {"gmm": -0.5, "gmm+neural": -1.5}
+"""LLRs. A new microphone lowers an owner's, so speech is refused only well below even odds."""
+_GROUP = 25
+"""Seconds of speech."""
 _SHORTEST = 0.5
 """Seconds. The duration cues would grow without limit below this."""
 
@@ -73,6 +79,17 @@ class Engine:
 
     def score(self, voiceprints: Sequence[Voiceprint], answers: Sequence[Observation]) -> Column:
         return self.calibration.llrs(self.compare(voiceprints, answers))
+
+    def tells_apart(self, enrolled: Sequence[Speech], others: Sequence[Speech]) -> bool:
+        """Whether some of the other recordings are plainly not the enrolled speaker's.
+
+        They are judged in groups, so that a stranger cannot hide among the owner's recordings.
+        """
+        voiceprint, answers = self.enrol(enrolled), [*map(self.observe, others)]
+        count = int(sum(answer.seconds for answer in answers) // _GROUP) or 1
+        groups = filter(len, np.array_split(np.arange(len(answers)), count))
+        llrs = [self.score([voiceprint], [answers[at] for at in group])[0] for group in groups]
+        return not all(llr >= PLAINLY_ANOTHER[self.name] for llr in llrs)
 
 
 def _merged(parts: Iterable[Vectors]) -> Vectors:

@@ -64,7 +64,7 @@ from dialogauth.answers.bank import load_bank
 from dialogauth.domain.evidence import MATCH
 bank = load_bank()
 assert not {"numpy", "rapidfuzz", "opencc"} & set(sys.modules)
-assert bank.expect("pet-name", "Phoebe").judge("It was Feebee, I think.") == MATCH
+assert bank.expect("birthday", "3 May").judge("The third of May, I think.") == MATCH
 assert bank.expect("favourite-colour", "purple").judge("Purple.") == MATCH
 assert "ToJyutping" not in sys.modules
 """

@@ -14,8 +14,8 @@ from dialogauth.audio.quality import Unusable, assess
 from dialogauth.audio.utterance import RATE
 from dialogauth.domain.evidence import Doubt
 from dialogauth.domain.sound import Fault, SoundFault
+from dialogauth.service.enrolment.takes import look_over
 from dialogauth.service.microphone import Capture, Microphone, Pace, microphone_names
-from dialogauth.service.takes import look_over
 from tests.support import dev_clips
 from tests.virtual_microphone import silence
 

@@ -5,7 +5,7 @@ from dialogauth import BadInput, Utterance
 from dialogauth.domain.enrolment import Advice
 from dialogauth.evaluation.training.augmentation import Channel
 from dialogauth.evaluation.training.noises import draw_noise
-from dialogauth.service.takes import look_over
+from dialogauth.service.enrolment.takes import look_over
 from tests.sample_person import recording
 
 RATE = 8_000

@@ -1,8 +1,11 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import msgspec
+from hypothesis import given
+from hypothesis import strategies as st
 
-from dialogauth.dialog.enrolment import EnrolmentDialog, Gathered
+from dialogauth.dialog.enrolment import MOST_TRIES, EnrolmentDialog, Gathered
 from dialogauth.domain.enrolment import (
     AskConsent,
     ChooseLanguages,
@@ -49,13 +52,10 @@ def test_consent_comes_before_anything_else():
     assert dialog.step == ChooseLanguages()
 
 
-def test_each_answer_is_said_short_and_long_in_each_language():
+def test_each_answer_is_said_once_in_each_language():
     steps = walk(begin("en", "yue"))
-    assert steps[1:5] == [
-        Say(Ask(QUESTIONS["a"], at_length), language)
-        for language in ("en", "yue")
-        for at_length in (False, True)
-    ]
+    assert steps[1:3] == [Say(Ask(QUESTIONS["a"], True), language) for language in ("en", "yue")]
+    assert isinstance(steps[3], TypeAnswer)
     prompts = [step.prompt for step in steps if isinstance(step, Say) and step.language == "yue"]
     digits = "".join(prompt.digits for prompt in prompts if isinstance(prompt, Challenge))
     assert set(digits) == set("0123456789")
@@ -71,8 +71,8 @@ def test_reading_goes_on_until_there_is_enough_speech():
 def test_easy_answers_draw_more_questions():
     hard, easy = begin("en"), begin("en")
     walk(hard)
-    walk(easy, guessability=0.27)
-    assert (len(hard.gathered.secrets), len(easy.gathered.secrets)) == (4, 5)
+    walk(easy, guessability=0.4)
+    assert (len(hard.gathered.secrets), len(easy.gathered.secrets)) == (6, 8)
 
 
 def test_a_question_can_be_skipped_picked_or_given_up_after_typing():
@@ -81,7 +81,7 @@ def test_a_question_can_be_skipped_picked_or_given_up_after_typing():
     assert dialog.step.question.id == "b"
     dialog.pick("g")
     advance(dialog)
-    advance(dialog)
+    dialog.keep(2, recognised=False)
     dialog.skip()
     assert dialog.step.question.id == "c"
     assert (dialog.gathered.secrets, dialog.seconds) == ({}, 2)
@@ -98,3 +98,31 @@ def test_an_enrolment_resumes_at_any_step():
 def test_adding_a_day_asks_only_for_speech():
     prompts = {type(step.prompt) for step in walk(begin("en", adding=True))}
     assert prompts == {Challenge, Reading}
+
+
+def test_questions_that_colleagues_know_are_offered_last():
+    questions = QUESTIONS | {"a": replace(QUESTIONS["a"], colleagues_know=True)}
+    gathered = Gathered(False, datetime.now(UTC), ("en",))
+    step = EnrolmentDialog(questions, READINGS, POLICY, gathered).step
+    assert [each.id for each in (step.question, *step.others)] == list("bcdefgha")
+
+
+def test_an_answer_that_is_never_recognised_gives_way_to_another_question():
+    dialog = begin("en")
+    advance(dialog)
+    for _ in range(MOST_TRIES):
+        assert dialog.step.prompt.question.id == "a"
+        dialog.keep(2, recognised=False)
+    assert (dialog.step.question.id, dialog.gathered.secrets) == ("b", {})
+
+
+@given(st.lists(st.booleans(), max_size=14))
+def test_it_ends_only_once_every_answer_was_recognised_in_every_language(recognitions):
+    dialog = begin("en", "yue")
+    while dialog.step != Finished():
+        if isinstance(dialog.step, TypeAnswer):
+            advance(dialog)
+        else:
+            dialog.keep(2, recognised=recognitions.pop() if recognitions else True)
+    heard = {(said.question, said.language) for said in dialog.gathered.said if said.recognised}
+    assert {(id, language) for id in dialog.gathered.secrets for language in READINGS} <= heard

@@ -11,14 +11,16 @@ from click.testing import CliRunner
 from dialogauth.cli.main import dialogauth
 from dialogauth.domain.enrolment import AskConsent, ChooseLanguages, Finished, TypeAnswer
 from dialogauth.domain.errors import BadInput, Unavailable
+from dialogauth.domain.evidence import MATCH
 from dialogauth.domain.profile import Recording, Secret
-from dialogauth.service import enrolment, profiles
+from dialogauth.service import profiles
 from dialogauth.service.admin import users as administration
 from dialogauth.service.authenticator import Authenticator
-from dialogauth.service.enrolment import Enrolment
-from dialogauth.service.profiles import ProfileWriter
+from dialogauth.service.enrolment import enrolling, sitting
+from dialogauth.service.enrolment.enrolling import Enrolment
+from dialogauth.service.enrolment.takes import Take
+from dialogauth.service.profiles import Contents, ProfileWriter
 from dialogauth.service.scripts.enrol import enrol_from_script
-from dialogauth.service.takes import Take
 from tests.stores import ANSWERS, make_profile
 
 SPEECH = SimpleNamespace(seconds=10.0)
@@ -31,7 +33,12 @@ class Desk:
         self.home, self.meanwhile = home, []
 
     def engine(self, name="gmm"):
-        return SimpleNamespace(name=name, fingerprint=name, enrol=self._voiceprint)
+        return SimpleNamespace(
+            name=name, fingerprint=name, enrol=self._voiceprint, tells_apart=lambda *_: False
+        )
+
+    def checker(self, *, fetch):
+        return SimpleNamespace(hear=lambda *_: SimpleNamespace(verdict=MATCH, text=""))
 
     def _voiceprint(self, speeches):
         if self.meanwhile:
@@ -42,14 +49,18 @@ class Desk:
         return ProfileWriter(self, "mei", add=add, replace=replace)
 
     def start(self, **mode):
-        heard = SimpleNamespace(verdict=True, text="")
-        checker = SimpleNamespace(hear=lambda *_: heard)
-        return Enrolment(self.writer(**mode), self.engine(), checker)
+        return Enrolment(self.writer(**mode), self.engine())
 
     def write(self, writer, speaker, answers=(), languages=()):
         secrets = {id: self.home.bank.secret(id, text) for id, text in dict(answers).items()}
         takes, consent = [Recording(speaker)] * 2, ("script", datetime.now(UTC))
-        return writer.write(self.engine(), secrets, languages, takes, [SPEECH] * 2, consent)
+        return writer.write(
+            self.engine(), Contents(secrets, languages, takes, [SPEECH] * 2, consent)
+        )
+
+    def edit(self, languages=()):
+        green = {"favourite-colour": self.home.bank.secret("favourite-colour", "green")}
+        self.writer(add=True).edit(green, languages, [Recording(b"quick")] * 2, [SPEECH] * 2)
 
     def speakers(self):
         return [recording.flac for recording in self.home.store.recordings("mei")]
@@ -61,9 +72,9 @@ class Desk:
 @pytest.fixture
 def desk(either_home, monkeypatch):
     desk = Desk(either_home)
-    monkeypatch.setattr(enrolment, "look_over", lambda speaker: Take(speaker, SPEECH, ()))
-    monkeypatch.setattr(enrolment, "to_flac", bytes)
-    for module in (enrolment, profiles):
+    monkeypatch.setattr(sitting, "look_over", lambda speaker: Take(speaker, SPEECH, ()))
+    monkeypatch.setattr(sitting, "to_flac", bytes)
+    for module in (enrolling, profiles):
         monkeypatch.setattr(module, "speech_in", lambda takes: [SPEECH] * len(takes))
     monkeypatch.setattr(profiles, "open_engine", lambda _: desk.engine("gmm+neural"))
     return desk
@@ -77,7 +88,7 @@ def enrolled(desk):
 
 def speak(running, speaker, takes=100):
     """Go on until so many more recordings are kept, or to the end."""
-    answers = ANSWERS | {"pet-name": "Biscuit"}
+    answers = ANSWERS | {"pet-name": "Biscuit", "old-phone": "9361", "lucky-number": "37"}
     while takes and (step := running.step) != Finished():
         match step:
             case AskConsent():
@@ -106,7 +117,7 @@ def test_two_additions_at_once_both_survive(enrolled):
 
 def test_an_addition_writes_back_nothing_stale(enrolled):
     slow = enrolled.writer(add=True)
-    enrolled.write(enrolled.writer(add=True), b"quick", {"favourite-colour": "green"}, ["yue"])
+    enrolled.edit(["yue"])
     profiles.rebuild(enrolled.home, "mei")
     enrolled.write(slow, b"slow", ANSWERS, ["en"])
     profile = enrolled.profile()
@@ -115,8 +126,7 @@ def test_an_addition_writes_back_nothing_stale(enrolled):
 
 
 def test_a_rebuild_writes_back_nothing_stale(enrolled):
-    writer, answers = enrolled.writer(add=True), {"favourite-colour": "green"}
-    enrolled.meanwhile.append(lambda: enrolled.write(writer, b"quick", answers))
+    enrolled.meanwhile.append(enrolled.edit)
     profiles.rebuild(enrolled.home, "mei")
     assert enrolled.profile().secrets["favourite-colour"].text == "green"
     assert enrolled.profile().voiceprint == bytes([4])
@@ -210,7 +220,7 @@ def test_a_rebuild_keeps_every_answer_and_says_which_fall_short(desk, answers, e
     result = CliRunner().invoke(dialogauth, ["users", "rebuild", "mei"])
     assert isinstance(result.exception, error)
     assert notice in result.output
-    assert "dialogauth enrol mei --replace" in result.output
+    assert "dialogauth edit mei" in result.output
     assert {id: secret.text for id, secret in desk.profile().secrets.items()} == answers
     assert desk.profile().voiceprint == bytes([3])
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dialogauth.domain.errors import BadInput
-from dialogauth.domain.profile import Recording
+from dialogauth.domain.profile import Recording, Secret
 from dialogauth.service.scripts.format import ScriptWriter, read_script
 
 CLEAN = """user = "mei"
@@ -88,10 +88,11 @@ def test_any_table_is_read_or_refused(tmp_path_factory, table):
 
 def test_a_written_script_reads_back_and_is_private(tmp_path):
     writer = ScriptWriter(tmp_path / "saved", 'O"Neil 陳')
-    writer.add_answer("pet-name", Recording(b"one"), 'a "b"\\', "en")
+    writer.add_answer("pet-name", Recording(b"one"), Secret('a "b"\\', 0.1, "", ("c",)), "en")
     writer.add_challenge("01234", Recording(b"two"))
     script = read_script(writer.path)
     assert (script.user, script.answers[0].value) == ('O"Neil 陳', 'a "b"\\')
+    assert script.answers[0].wordings == ["c"]
     assert script.files(script.challenges[0])[0].read_bytes() == b"two"
     assert not any(path.stat().st_mode & 0o077 for path in writer.path.parent.iterdir())
     with pytest.raises(BadInput, match="not an empty folder"):

@@ -13,11 +13,12 @@ from dialogauth.domain.enrolment import (
     TypeAnswer,
 )
 from dialogauth.domain.errors import AmbiguousAnswer
-from dialogauth.domain.evidence import Doubt, Hindrance
+from dialogauth.domain.evidence import Doubt, Hindrance, Outcome
 from dialogauth.domain.questions import Ask, Challenge, Kind, Question
 from dialogauth.domain.sound import Fault, SoundFault
-from dialogauth.service.takes import Take
+from dialogauth.service.enrolment.takes import Take
 from dialogauth.ui.flows import login, sound_check, speaking
+from dialogauth.ui.flows.editing import EditFlow
 from dialogauth.ui.flows.enrolment import EnrolmentFlow
 from dialogauth.ui.flows.record import record_script
 from dialogauth.ui.flows.welcome import greet
@@ -34,7 +35,7 @@ BIRTHDAY = question("birthday", Kind.DATE, "When is your birthday?", "你幾月�
 STREET = question("street", Kind.TEXT, "Which street did you grow up on?", "你細個住喺邊條街？")
 CODES = [f"{digit * 4}-ABCD-EFGH-JKMN" for digit in "12345678"]
 GOOD = Take(None, SimpleNamespace(seconds=2.4), ())
-POOR = Take(None, GOOD.speech, (Advice.NOISY, Advice.NOT_RECOGNISED), "[b]三月十四")
+POOR = Take(None, GOOD.speech, (Advice.NOISY, Advice.NOT_RECOGNISED), "[b]三月十四", "[b]三月十四")
 
 
 class ScriptedFront:
@@ -48,6 +49,8 @@ class ScriptedFront:
         if name:
             self.pages[name] = page
 
+    conclude = show
+
     def wait(self):
         return self.reply
 
@@ -58,19 +61,23 @@ class ScriptedFront:
 
 class SteppedEnrolment(Mock):
     def begin(self, *steps):
-        self.user, self.seconds, self.takes = "mei", 21, (6, 9)
+        self.user, self.seconds, self.takes, self.given_up = "mei", 21, (6, 9), []
         self._steps = iter([*steps, Finished()])
         self.consent = self.choose_languages = self.keep = self.pick = self.advance
         self.advance()
         return self
 
-    def advance(self, *_):
+    def advance(self, *_, **__):
         self.step = next(self._steps)
 
     def type_answer(self, typed):
         if "/" in typed:
             raise AmbiguousAnswer(typed, ("3 April", "4 March"))
         self.advance()
+
+
+def practice(outcome):
+    return lambda: SimpleNamespace(prompt=None, turns=[], outcome=Outcome(outcome), hindrance=None)
 
 
 def every_page(language):
@@ -80,7 +87,7 @@ def every_page(language):
         patch.object(speaking, "Recording", front.capture),
         patch.object(speaking, "play", lambda _: ()),
     ):
-        for tour in (_welcome, _enrol, _add, _log_in, _record):
+        for tour in (_welcome, _enrol, _add, _edit, _log_in, _record):
             tour(front, booth)
             assert next(front.script, None) is None
     return front.pages
@@ -120,28 +127,46 @@ def _enrol(front, booth):
             ("say-answer", POOR),
             ("take-poor", "listen"),
             ("take-playing", None),
-            (None, "keep-anyway"),
+            (None, "confirm"),
             ("say-digits", GOOD),
-            ("take-good", "keep"),
             ("say-reading", GOOD),
-            (None, "keep"),
+            ("practice-starting", None),
+            ("practice-failed", "finish"),
             ("finishing", None),
             ("codes", "saved"),
-            ("practice", "finish"),
+            ("unproven", None),
         ]
     )
-    enrolment = SteppedEnrolment(resumed=True, finish=lambda: CODES).begin(
+    enrolment = SteppedEnrolment(
+        resumed=True, finish=lambda: CODES, practise=practice("reject")
+    ).begin(
         *(AskConsent(), ChooseLanguages()),
-        *(TypeAnswer(STREET, (BIRTHDAY,), 1, 4), TypeAnswer(BIRTHDAY, (STREET,), 1, 4)),
+        *(TypeAnswer(STREET, (BIRTHDAY,), 1, 6), TypeAnswer(BIRTHDAY, (STREET,), 1, 6)),
         *(Say(Ask(BIRTHDAY), "yue"), Say(Challenge("35724"), "en")),
         Say(Reading("今朝落大雨，我唔記得帶遮，唯有喺茶餐廳飲住杯奶茶等停雨。"), "yue"),
     )
-    EnrolmentFlow(booth, None, enrolment).run()
+    EnrolmentFlow(booth, enrolment).run()
 
 
 def _add(front, booth):
-    front.script = iter([("add", "start"), (None, None), (None, "finish")])
-    EnrolmentFlow(booth, None, SteppedEnrolment(resumed=False, finish=list).begin()).run()
+    front.script = iter([("add", "start"), (None, None), (None, None), ("done", None)])
+    enrolment = SteppedEnrolment(resumed=False, finish=list, practise=practice("accept"))
+    EnrolmentFlow(booth, enrolment.begin()).run()
+
+
+def _edit(front, booth):
+    front.script = iter(
+        [
+            ("edit", "?street"),
+            ("edit-question", "add-wording"),
+            ("edit-wording", Typed("西洋菜街")),
+            ("edit-saved", "finish"),
+        ]
+    )
+    edit = Mock(user="mei", questions=[STREET], unanswered=[BIRTHDAY], languages=("en",))
+    edit.step, edit.given_up, edit.count_wordings = Finished(), [], lambda _: 1
+    edit.save = lambda: True
+    EditFlow(booth, lambda: edit).run()
 
 
 def _log_in(front, booth):
@@ -164,5 +189,5 @@ def _log_in(front, booth):
 
 
 def _record(front, booth):
-    front.script = iter([("record", GOOD), (None, "keep")])
+    front.script = iter([("record", GOOD), ("take-good", "keep")])
     record_script(booth, Mock(prompts=[Ask(STREET, at_length=True)]), "mei")

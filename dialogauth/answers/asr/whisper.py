@@ -18,7 +18,7 @@ from dialogauth.domain.questions import Language
 LONGEST_WINDOW: Seconds = 30
 _SILENCE_AFTER: Seconds = 0.2
 _MOST_THREADS = 4
-CANTONESE_CONTEXT = "佢唔喺度,我哋嘅"
+CANTONESE_CONTEXT = "佢唔喺度。我哋嘅嘢。"
 """After words in written Cantonese, Whisper writes what it hears and does not translate it into
 standard Chinese. They are the same for every question, and they answer none."""
 WORD_CONTEXT = " Hinge. Quotient. Gravel. Sluice."

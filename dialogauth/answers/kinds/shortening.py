@@ -11,6 +11,9 @@ from dialogauth.answers.terms import QuestionTerms
 _OWNER = re.compile(
     r"(?:(?:my|our) [\w -]+?|mum|mom|mother|dad|father|gran\w*|nana)'s |\w{2,6}[嘅的](?=..)", re.I
 )
+_HOUSE_NUMBER = re.compile(r"^(?:no\.? ?)?\d+[a-z]?,? +(?=\w+ \w)|(?<=[街道路里徑])\d+號$", re.I)
+_SUBTITLE = re.compile(r"(.{4,}?)(?:[:：]|之(?=..))")
+_INTRODUCED = re.compile(r"(?:[Mm]y|[Oo]ur)(?: [a-z]+)+ ([A-Z].+)")
 _NOT_IN_INITIALS = ("the", "of", "and", "for")
 _FEWEST_INITIALS = 3
 _LONG_WORD = 9
@@ -46,3 +49,13 @@ def clippings(name: Words) -> Iterator[Words]:
     *start, last = name
     if len(start) > 1 and len(last.text) >= _LONG_WORD:
         yield from ([*start, replace(last, text=last.text[:length])] for length in (2, 3, 4))
+
+
+def main_parts(name: str) -> Iterator[Words]:
+    """A title without its subtitle, and the name in "my rabbit Clover"."""
+    if found := _SUBTITLE.match(name) or _INTRODUCED.match(name):
+        yield split_words(found[1])
+
+
+def without_house_number(address: str) -> str:
+    return _HOUSE_NUMBER.sub("", address)

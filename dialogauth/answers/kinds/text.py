@@ -1,9 +1,17 @@
 """An answer in free text, such as a pet's name."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from dialogauth.answers.expected import LIST_OF_GUESSES, Claims, Expected, Parser
-from dialogauth.answers.kinds.shortening import clippings, initials, with_each_prefix, without_owner
+from dialogauth.answers.kinds.shortening import (
+    clippings,
+    initials,
+    main_parts,
+    with_each_prefix,
+    without_house_number,
+    without_owner,
+)
 from dialogauth.answers.parsing.claims import resolve_claims
 from dialogauth.answers.parsing.cues import INTRODUCTIONS, NOISES, Cue, language_data
 from dialogauth.answers.parsing.lexicon import Lexicon
@@ -24,6 +32,8 @@ _RIGHT = "(the enrolled answer)"
 """No word holds a bracket, so nothing else that is heard has this value."""
 _ADDRESSING = {Cue.QUERY, Cue.CAPTION, Cue.REQUEST, Cue.UNSURE, Cue.AMENDMENT}
 _NEVER_IN_A_NAME = {*_ADDRESSING, Cue.ABOUT, Cue.SUFFIX}
+_YES_OR_NO = re.compile(r"(.)唔\1")
+"""As in 計唔計: a question back."""
 _EVERYDAY_WORD = 0.05
 """The guessability of an answer such as "no" or 唔知."""
 
@@ -50,10 +60,12 @@ class TextParser(Parser[str]):
         return resolve_claims(self.names(heard), past=self._terms.entry.past)
 
     def _doubt(self, heard: str) -> Doubt | None:
-        """Two names with no "or" between them may be one answer, as "Tom and Jerry" is."""
+        """Two names in one breath with no "or" may be one answer, as "Tom and Jerry" is."""
         pieces = self.names(heard)
         claims = resolve_claims(pieces, past=self._terms.entry.past)
         if claims.hedged and len(claims.standing) < LIST_OF_GUESSES:
+            return Doubt.HEDGE
+        if len(claims.standing) == 2 and _are_apart(pieces):
             return Doubt.HEDGE
         if not claims.named:
             return None if self._is_meant_literally(heard) else Doubt.NO_ANSWER
@@ -64,6 +76,8 @@ class TextParser(Parser[str]):
         mentions = [piece for piece in pieces if piece.mention]
         if any(piece.value in self._terms.forms for piece in mentions):
             return False
+        if _YES_OR_NO.search(squash(words_of(pieces))):
+            return True
         if any(piece.cue in _ADDRESSING for piece in pieces):
             return all(piece.passing for piece in mentions)
         # A recogniser that writes capitals gives one to a name.
@@ -88,7 +102,8 @@ class ExpectedText(Expected[str]):
 
     def __init__(self, terms: QuestionTerms, typed: str, parser: Parser[str] | None = None) -> None:
         self._terms, self.text, self.parser = terms, typed, parser or TextParser(terms)
-        self._words = spell_out(split_words(typed))
+        place = without_house_number(typed) if terms.entry.within else typed
+        self._words = spell_out(split_words(place))
         if not self._words:
             raise terms.refusal("has no words", "Type what you would say")
         entry = terms.entry
@@ -127,6 +142,7 @@ class ExpectedText(Expected[str]):
         typed = split_words(self.text)
         if squash(typed) != squash(self._words) or is_all_numerals(self._bare):
             yield from number_readings(self._bare)
+        yield from filter(None, main_parts(self.text))
         if self._terms.entry.institutions:
             yield from clippings(self._core)
             yield split_words(initials(self._words))
@@ -181,6 +197,13 @@ class ExpectedText(Expected[str]):
 def _value_of(name: Pieces) -> str:
     listed = name[0].mention and len({piece.value for piece in name}) == 1
     return str(name[0].value) if listed else squash(words_of(name))
+
+
+def _are_apart(pieces: Pieces) -> bool:
+    """Whether a pause or a verb parts the names, so that one may be a guess or a remark."""
+    places = [place for place, piece in enumerate(pieces) if piece.mention]
+    between = pieces[places[0] + 1 : places[-1] + 1]
+    return any(piece.pause or piece.cue in INTRODUCTIONS for piece in between)
 
 
 def _without_repeats(words: Words) -> Words:

@@ -20,7 +20,9 @@ from dialogauth.answers.matching.similarity import (
     disputed_part,
     holds,
     is_chinese_phrase,
-    one_tone_off,
+    nearly_the_phrase,
+    same_shape,
+    with_a_for_eight,
 )
 from dialogauth.answers.matching.syllables import says_less
 from dialogauth.domain.evidence import MATCH, Doubt, Verdict, unclear
@@ -114,7 +116,7 @@ class Rescorer:
 
         The sizes of its two decoder passes depend on the transcript alone.
         """
-        leeway, rise = self._allowance()
+        leeway, rise = self._allowance(chosen)
         floor = max(chosen.score, self.heard.set_aside) - leeway
         forms = {
             (text, language): form
@@ -150,16 +152,24 @@ class Rescorer:
             return None
         return best if score > floor and _margin(score, prior, chosen, rise) > 0 else None
 
-    def _allowance(self) -> tuple[Nats, float]:
-        kind = self.expected.kind
-        if self.heard.poor_sound and kind is Kind.TEXT and is_chinese_phrase(self.expected.text):
+    def _allowance(self, chosen: Hypothesis) -> tuple[Nats, float]:
+        kind, wanted = self.expected.kind, self.expected.text
+        if kind is Kind.TEXT and is_chinese_phrase(wanted):
             return MARGINS.phrase_leeway, MARGINS.phrase_rise
+        if kind is Kind.DIGITS and same_shape(self.expected.claims(chosen.text).sole, wanted):
+            return MARGINS.other_digits, MARGINS.rise
         return MARGINS.leeway[kind], MARGINS.rise
 
     def _is_right(self, hypothesis: Hypothesis) -> bool:
-        if self.expected.kind is Kind.TEXT and one_tone_off(hypothesis.text, self.expected.text):
-            return True
-        return self.expected.matches(hypothesis.text)
+        expected, text = self.expected, hypothesis.text
+        forms = expected.spoken("yue") if expected.kind is Kind.TEXT else ()
+        lettered = (
+            with_a_for_eight(text)
+            if expected.kind is Kind.DIGITS and "A" in expected.text.upper()
+            else ()
+        )
+        nearly = any(nearly_the_phrase(text, form) for form in forms)
+        return nearly or any(map(expected.matches, [text, *lettered]))
 
     def _transcripts(self) -> Iterator[tuple[Language, str]]:
         """The best text in each language, which is empty where there is none."""

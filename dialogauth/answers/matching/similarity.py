@@ -1,6 +1,7 @@
 """Whether a transcript could be a mishearing of an answer, judged on the two texts alone."""
 
 import re
+from collections.abc import Iterator
 from itertools import chain
 
 from dialogauth.answers.matching.syllables import UNIT, says_less
@@ -14,7 +15,8 @@ _SECOND_THOUGHTS = {
     *(Cue.OR, Cue.AND, Cue.QUERY, Cue.CAPTION, Cue.UNSURE),
 }
 _TONE_AND_CODA = re.compile(r"(?<=[aeiou])(ng|[mnptk])?\d$")
-_SHORTEST_PHRASE = 3
+_EIGHT = re.compile(r"8|\beight\b", re.IGNORECASE)
+_SHORTEST_PHRASE, _LONG_PHRASE = 3, 5
 
 
 def sound_of(unit: str) -> str:
@@ -40,14 +42,30 @@ def is_chinese_phrase(text: str) -> bool:
     return len(units) >= _SHORTEST_PHRASE and all(map(has_chinese, units))
 
 
-def one_tone_off(heard: str, form: str) -> bool:
-    """Whether a Chinese phrase differs in one tone at most, which Whisper hears poorly."""
+def nearly_the_phrase(heard: str, form: str) -> bool:
+    """Whether a Chinese phrase differs only in what Whisper hears poorly.
+
+    That is one tone, and the first syllable of a long phrase, which is often said too softly.
+    """
     units = UNIT.findall(heard), UNIT.findall(form)
     if len(units[1]) < _SHORTEST_PHRASE or not all(map(has_chinese, chain(*units))):
         return False
     said, wanted = (jyutping("".join(each)) for each in units)
+    if len(said) == len(wanted) - 1 >= _LONG_PHRASE:
+        wanted = wanted[1:]
     same_sounds = [one[:-1] for one in said] == [one[:-1] for one in wanted]
     return same_sounds and all(wanted) and sum(map(str.__ne__, said, wanted)) <= 1
+
+
+def with_a_for_eight(heard: str) -> Iterator[str]:
+    """Before a digit, "A" and "eight" are all but one sound, and Whisper favours the digit."""
+    for eight in _EIGHT.finditer(heard):
+        yield f"{heard[: eight.start()]}A{heard[eight.end() :]}"
+
+
+def same_shape(heard: str | None, code: str) -> bool:
+    """Whether two codes differ in nothing but which digits they have."""
+    return re.sub(r"\d", "0", heard or "") == re.sub(r"\d", "0", code)
 
 
 def disputed_part(heard: str, form: str) -> str:

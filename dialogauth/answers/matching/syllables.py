@@ -15,6 +15,8 @@ UNIT = re.compile(r"[A-Za-z']+|\w")
 
 _VOWELS = re.compile(r"[aeiouy]+")
 _SILENT_E = re.compile(r"(?<=[aeiouy][^aeiouy])e(?=s?$)")
+_IN_TENS = re.compile(r"\b(?:[1-9]\d){1,2}(?!\d)")
+"""Figures that are said in pairs, each with a "-ty" or a "-teen"."""
 _NEARLY_ALL = 0.8
 _FRAME = RATE // 50
 _VOWEL_BAND = slice(3, 25)
@@ -28,7 +30,7 @@ _MOST_PIECES = 5
 
 def in_text(text: str) -> int:
     """Estimate the number of syllables from the spelling."""
-    return sum(map(_in_unit, UNIT.findall(text)))
+    return sum(map(_in_unit, UNIT.findall(text))) + len("".join(_IN_TENS.findall(text))) // 2
 
 
 def says_less(text: str, other: str) -> bool:

@@ -11,6 +11,7 @@ from dialogauth.answers.parsing.cues import (
     NOISES,
     Cue,
 )
+from dialogauth.answers.parsing.phonetics import syllables
 from dialogauth.answers.parsing.pieces import Piece, Pieces, merged, nearest, touching, words_of
 from dialogauth.answers.parsing.spelling import CARDINALS, CHINESE_DIGITS
 from dialogauth.answers.parsing.words import Word, Words
@@ -20,7 +21,9 @@ _LISTING = FILLERS | {Cue.AND, Cue.OR, Cue.TURN}
 _BEFORE_A_NAME = FILLERS | {Cue.LINK, Cue.ARTICLE, Cue.STRESS, Cue.TURN}
 _COPULAS = ("is", "was", "be", "its", "thats", "say", "系", "是", "就系", "就是", "梗系")
 _STORY = (Cue.FRAME, Cue.ARTICLE)
+_SENTENCE = {*_STORY, Cue.NAMING, Cue.ABOUT, Cue.STRESS}
 _NUMBERS = {*CARDINALS.values(), *CHINESE_DIGITS, "十", "廿", "卅"}
+_PRONOUNS, _CALLING = ("佢", "他", "她", "老师"), ("sing", "giu")
 _DETERMINERS = ("a", "an", "the")
 
 
@@ -42,9 +45,8 @@ def _name_start(pieces: Pieces) -> int:
         stressed = any(earlier.cue is Cue.STRESS for earlier in pieces[:place][-3:])
         framed = pieces[0].cue in _LEAD and (stressed or piece.cue is Cue.CALLING)
         opens = piece.cue is Cue.HESITATION or piece.text in _DETERMINERS
-        if (piece.cue in INTRODUCTIONS and (only_small_words or framed)) or (
-            place == start and opens
-        ):
+        introduces = piece.cue in INTRODUCTIONS and (only_small_words or framed)
+        if introduces or (place == start and opens):
             start = place + 1
     return start
 
@@ -107,6 +109,8 @@ def _is_story(clause: Pieces, place: int, answered: Pieces) -> bool:
     if lead is None and after and after is clause[-1]:
         # "That Spartan film", and 阿嫲改嘅.
         return after.text == "嘅" or (before is not None and after.cue is Cue.ABOUT)
+    if answered and _goes_on(clause, lead, answered):
+        return True
     if piece.cue is Cue.SUFFIX or any(map(_is_capitalised, piece.words)):
         return False
     if lead is None:
@@ -116,8 +120,22 @@ def _is_story(clause: Pieces, place: int, answered: Pieces) -> bool:
         return False
     if before is not None and before.text in _DETERMINERS:
         return True
-    repeats = lead.text in _COPULAS or any(lead.text == other.text for other in answered)
-    return bool(answered) and not repeats
+    return bool(answered) and not _answers_again(lead, answered)
+
+
+def _goes_on(clause: Pieces, lead: Piece | None, answered: Pieces) -> bool:
+    """Whether a clause after the answer is a sentence of its own, which offers no other."""
+    cues = {piece.cue for piece in clause}
+    return (
+        not cues.isdisjoint(_SENTENCE)
+        and cues <= {None, *_SENTENCE, *FILLERS, Cue.LINK, Cue.SUFFIX}
+        and not (lead and _answers_again(lead, answered))
+    )
+
+
+def _answers_again(lead: Piece, answered: Pieces) -> bool:
+    repeats = lead.cue is Cue.NAMING and any(lead.text == other.text for other in answered)
+    return repeats or lead.text in _COPULAS
 
 
 def _is_capitalised(word: Word) -> bool:
@@ -127,6 +145,8 @@ def _is_capitalised(word: Word) -> bool:
 def _unless_beside_a_name(pieces: Pieces, place: int) -> Piece:
     """In "we adopted Mochi" and "12 Larkspur Road" the capital shows where the name begins."""
     piece, before, after = pieces[place], touching(pieces, place, -1), touching(pieces, place, 1)
+    if piece.unknown and before and after and before.text in _PRONOUNS and _sounds_calling(piece):
+        return Piece(piece.words, Cue.CALLING)
     if piece.cue is Cue.OTHERS and _owns(pieces, place):
         return Piece(piece.words, Cue.FRAME)
     if (
@@ -142,6 +162,11 @@ def _unless_beside_a_name(pieces: Pieces, place: int) -> Piece:
     in_sentence = before is not None and not before.mention and piece.words[0].written.islower()
     house = piece.text in _NUMBERS and any(later.cue is Cue.SUFFIX for later in pieces[place:][:6])
     return Piece(piece.words, Cue.FRAME) if in_sentence or house else piece
+
+
+def _sounds_calling(piece: Piece) -> bool:
+    """A recogniser that mistakes the tone of 姓 or 叫 writes another character."""
+    return any(syllable[:-1] in _CALLING for syllable in syllables(piece.words[0]))
 
 
 def _owns(pieces: Pieces, place: int) -> bool:

@@ -1,6 +1,7 @@
 """Whether a recogniser could have written one phrase for another."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
@@ -20,7 +21,7 @@ _ROMAN = {
 }
 _CAPITALS = frozenset(ascii_uppercase)
 _FEWEST_LETTERS = 3
-_READINGS = [
+_READINGS: list[Callable[[str], str]] = [
     *(
         partial(spell, language=each)
         for spell in (spell_digits, spell_number)

@@ -17,6 +17,7 @@ _NOT_SPEECH = re.compile(r"\[[^\[\]]{0,40}\]|<\|[^<>]{0,20}\|>|^\s*[(*【][^()*]
 _ACCENT_OR_INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
 _PUNCTUATION = str.maketrans("’‘`○◯", "'''〇〇")
 _PAUSE = re.compile(r"[,.;:!?、。—–\n(]|\s-|-\s")
+_AND = re.compile(r"(?<=\w)(?: ?'n'? ?| n' )(?<=[ '])(?=\w)", re.I)
 _FEW = 6
 _ABBREVIATIONS = {"st", "mt", "mr", "mrs", "ms", "dr"}
 
@@ -52,7 +53,7 @@ def has_chinese(text: str) -> bool:
 def split_words(text: str) -> list[Word]:
     text = unicodedata.normalize("NFKD", text.translate(_PUNCTUATION))
     text = unicodedata.normalize("NFC", _ACCENT_OR_INVISIBLE.sub("", text))
-    text = _NOT_SPEECH.sub(",", text)
+    text = _AND.sub(" & ", _NOT_SPEECH.sub(",", text))
     words: list[Word] = []
     end = 0
     for found in _WORD.finditer(text):

@@ -77,7 +77,7 @@ class Conditions:
 
     def _set_up(self, name: str) -> tuple[list[PreparedCorpus], list[Result]]:
         if name == OTHER_LANGUAGE:
-            crossed = _across_languages(self.clean.clips)
+            crossed = across_languages(self.clean.clips)
             corpora = [PreparedCorpus.prepare(clips, self._engine) for clips in crossed]
             return corpora, self._results(None) if corpora else []
         channel, at_enrolment = CONDITIONS[name]
@@ -130,7 +130,7 @@ def first_clips(clips: Sequence[Clip], most: int) -> list[Clip]:
     return kept
 
 
-def _across_languages(clips: Sequence[Clip]) -> Iterator[list[Clip]]:
+def across_languages(clips: Sequence[Clip]) -> Iterator[list[Clip]]:
     """For each two languages, those who enrol in the first and are tested in the second."""
     languages = sorted({clip.language for clip in clips} - {""})
     for enrolled, tested in permutations(languages, 2):

@@ -12,10 +12,10 @@ from dialogauth.audio.utterance import RATE
 from dialogauth.domain.errors import DialogAuthError
 from dialogauth.domain.sound import Fault, SoundFault
 from dialogauth.service.admin.users import list_users
+from dialogauth.service.enrolment.takes import look_over
 from dialogauth.service.home import Home
 from dialogauth.service.microphone import Capture, Microphone, Pace, microphone_names
 from dialogauth.service.models.inventory import list_models
-from dialogauth.service.takes import look_over
 
 State = Literal["ok", "warning", "failed"]
 

@@ -1,5 +1,7 @@
 """The one script format that serves enrolment and replay: reading it and writing it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -9,7 +11,7 @@ import msgspec
 
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.files import convert_toml, parse_toml, write_privately
-from dialogauth.domain.profile import Recording
+from dialogauth.domain.profile import Recording, Secret
 from dialogauth.domain.questions import Language, language_tag
 
 MOST_RECORDINGS = 1000
@@ -23,6 +25,9 @@ class ScriptEntry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
 class AnswerEntry(ScriptEntry):
     question: str
     value: str | None = None
+    wordings: list[str] = []
+    drop: bool = False
+    drop_wordings: list[str] = msgspec.field(default_factory=list, name="drop-wordings")
 
 
 class ChallengeEntry(ScriptEntry):
@@ -54,6 +59,14 @@ class Script:
         return [self.path.parent / name.replace("\\", "/") for name in entry.audio]
 
 
+@contextmanager
+def blamed_on(script: Script) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{script.path}: {error}") from None
+
+
 def read_script(path: Path) -> Script:
     document = convert_toml(_tidy(parse_toml(path)), _Document, path)
     accepts = document.expect == "accept"
@@ -76,13 +89,16 @@ def _tidy(table: dict[str, Any]) -> dict[str, Any]:
     """Allow for how people type: capitals, unquoted numbers and dates, one file without [ ]."""
     tidy: dict[str, Any] = {}
     for typed, value in table.items():
-        match key := typed.lower(), value:
+        match key := typed.lower().replace("_", "-"), value:
             case "answer" | "challenge" | "speech", dict():
                 value = [_tidy(value)]
             case "answer" | "challenge" | "speech", list():
                 value = [_tidy(entry) if isinstance(entry, dict) else entry for entry in value]
             case "audio", str():
                 value = [value]
+            case "wordings" | "drop-wordings", _:
+                listed = value if isinstance(value, list) else [value]
+                value = [_tidy({"value": each})["value"] for each in listed]
             case "value" | "digits" | "user", int() | date() if not isinstance(value, bool):
                 value = str(value)
             case "expect" | "question", str():
@@ -108,10 +124,11 @@ class ScriptWriter:
         self,
         question_id: str,
         recording: Recording,
-        value: str | None = None,
+        secret: Secret | None = None,
         language: Language | None = None,
     ) -> None:
-        self._add("answer", recording, question=question_id, value=value, language=language)
+        typed = {"value": secret.text, "wordings": [*secret.wordings] or None} if secret else {}
+        self._add("answer", recording, question=question_id, **typed, language=language)
 
     def add_challenge(
         self, digits: str, recording: Recording, language: Language | None = None
@@ -121,7 +138,7 @@ class ScriptWriter:
     def add_speech(self, recording: Recording, language: Language | None = None) -> None:
         self._add("speech", recording, language=language)
 
-    def _add(self, kind: str, recording: Recording, **keys: str | None) -> None:
+    def _add(self, kind: str, recording: Recording, **keys: object) -> None:
         import tomlkit
 
         self._count += 1

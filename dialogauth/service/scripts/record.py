@@ -7,10 +7,10 @@ from dialogauth.audio.files import to_flac
 from dialogauth.dialog.login import Repertoire
 from dialogauth.domain.profile import Recording
 from dialogauth.domain.questions import Ask, Challenge, Prompt
-from dialogauth.service.enrolment import Enrolment
+from dialogauth.service.enrolment.enrolling import Enrolment
+from dialogauth.service.enrolment.takes import Take
 from dialogauth.service.home import Home
 from dialogauth.service.scripts.format import ScriptWriter
-from dialogauth.service.takes import Take
 
 _CHALLENGES = 3
 
@@ -37,9 +37,9 @@ class ScriptRecorder:
 
 def save_enrolment(enrolment: Enrolment, script: ScriptWriter) -> None:
     """Write what was gathered as a script that enrols, and replays, this person."""
-    for said, recording, value in enrolment.kept:
-        if said.question:
-            script.add_answer(said.question, recording, value, said.language)
+    for said, recording, secret in enrolment.kept:
+        if said.question and secret:
+            script.add_answer(said.question, recording, secret, said.language)
         elif said.digits:
             script.add_challenge(said.digits, recording, said.language)
         else:

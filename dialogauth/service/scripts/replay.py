@@ -17,7 +17,7 @@ from dialogauth.domain.profile import EngineName, Profile
 from dialogauth.domain.questions import Ask, Prompt
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.conversation import Conversation
-from dialogauth.service.scripts.format import Script, read_script
+from dialogauth.service.scripts.format import Script, blamed_on, read_script
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,8 @@ class _Recordings(Repertoire):
     def __init__(self, script: Script, profile: Profile, bank: Bank) -> None:
         self._answers: dict[str, deque[Path]] = defaultdict(deque)
         for entry in script.answers:
-            try:
+            with blamed_on(script):
                 bank.question(entry.question)
-            except BadInput as error:
-                raise BadInput(f"{script.path}: {error}") from None
             if entry.question in profile.secrets:
                 self._answers[entry.question].extend(script.files(entry))
         if script.answers and not self._answers:

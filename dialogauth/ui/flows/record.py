@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from dialogauth.service.enrolment.takes import look_over
 from dialogauth.service.listening import pace_of
 from dialogauth.service.scripts.record import ScriptRecorder
-from dialogauth.service.takes import Take, look_over
 from dialogauth.ui.flows.speaking import Booth, prompt_page
 from dialogauth.ui.front import Progress
 
@@ -16,6 +16,4 @@ def record_script(booth: Booth, recorder: ScriptRecorder, user: str) -> None:
             prompt_page(messages("record.title", user=user), prompt, messages.both_languages),
             progress=Progress(done / count, messages("record.progress", number=done + 1, of=count)),
         )
-        take = booth.record(page, pace_of(prompt), look_over)
-        assert isinstance(take, Take)
-        recorder.keep(prompt, take)
+        recorder.keep(prompt, booth.record(page, pace_of(prompt), look_over))

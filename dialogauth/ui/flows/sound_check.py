@@ -22,7 +22,7 @@ def choose_microphone(front: Front, home: Home) -> None:
 
 
 def _try_microphone(front: Front, home: Home) -> Reply:
-    from dialogauth.service.takes import look_over
+    from dialogauth.service.enrolment.takes import look_over
 
     messages, title = front.messages, front.messages("sound.title")
     try:

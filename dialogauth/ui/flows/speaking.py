@@ -12,7 +12,7 @@ from dialogauth.service.microphone import Microphone, Recording, play
 from dialogauth.ui.front import ENTER, Front, Page, Reply, ask
 
 if TYPE_CHECKING:
-    from dialogauth.service.takes import Take
+    from dialogauth.service.enrolment.takes import Take
 
 Result = TypeVar("Result")
 
@@ -29,6 +29,10 @@ class Interrupted(Exception):
 def prompt_page(title: str, prompt: Prompt | Reading, languages: Iterable[Language]) -> Page:
     digits = prompt.digits if isinstance(prompt, Challenge) else ""
     return Page(title, tuple(map(prompt.wording, languages)), digits=digits)
+
+
+def unhurried(pace: Pace) -> Pace:
+    return replace(pace, after_answer=max(_UNHURRIED, pace.after_answer))
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,8 @@ class Booth:
         )
         if advice and reveal and take.heard:
             verdict = replace(
-                verdict, detail=messages("review.heard", text=take.heard[:_MOST_SHOWN])
+                verdict,
+                detail=messages("review.heard", text=(take.wording or take.heard)[:_MOST_SHOWN]),
             )
         while (reply := ask(self.front, verdict)) == "listen":
             try:
@@ -85,17 +90,13 @@ class Booth:
                 verdict = replace(verdict, notice=messages("review.no-playback"))
         return reply
 
-    def record(
-        self, page: Page, pace: Pace, judge: "Judge[Take]", *others: str, reveal: bool = False
-    ) -> "Take | Reply":
-        """Record until a take is kept, or one of the `others` is chosen instead."""
-        pace = replace(pace, after_answer=max(_UNHURRIED, pace.after_answer))
+    def record(self, page: Page, pace: Pace, judge: "Judge[Take]") -> "Take":
+        """Record until a take is kept."""
         while True:
-            take = self.take(page, pace, judge)
+            take = self.take(page, unhurried(pace), judge)
             choices = ("again", "keep-anyway") if take.advice else ("keep", "again")
-            reply = self.review(page, take, *choices[: 1 + take.usable], *others, reveal=reveal)
-            if reply != "again":
-                return reply if reply in others else take
+            if self.review(page, take, *choices[: 1 + take.usable]) != "again":
+                return take
 
     def _play(self, page: Page, take: "Take") -> None:
         keys = {ENTER: self.front.messages("keys.stop")}

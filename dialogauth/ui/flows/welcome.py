@@ -12,7 +12,7 @@ from dialogauth.ui.messages import Messages
 @dataclass(frozen=True)
 class Wish:
     action: str
-    """`enrol`, `login` or `add`."""
+    """`enrol`, `login`, `add` or `edit`."""
     user: str
 
 
@@ -54,7 +54,7 @@ def _ask_wish(front: Front, home: Home, usual_name: str, *, newcomer: bool) -> W
             return Wish("enrol", user)
         heading = messages("welcome.known" if known else "welcome.unknown", user=user)
         menu = messages.labels(
-            "welcome", *(("login", "add") if known else ("enrol",)), "other-name"
+            "welcome", *(("login", "add", "edit") if known else ("enrol",)), "other-name"
         )
         if (action := str(ask(front, Page(title, (heading,), menu=menu)))) != "other-name":
             return Wish(action, user)

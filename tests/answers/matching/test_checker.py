@@ -14,6 +14,7 @@ from dialogauth.audio.files import read_audio
 from dialogauth.audio.quality import Speech, assess
 from dialogauth.audio.utterance import RATE, Utterance
 from dialogauth.domain.evidence import MATCH, MISMATCH, Doubt
+from dialogauth.evaluation.tables import read_table
 from dialogauth.service.home import Home
 from dialogauth.service.models.recogniser import load_checker
 from tests.spliced import cantonese, in_a_row
@@ -128,7 +129,7 @@ def test_whether_an_answer_is_asked_again_does_not_depend_on_the_secret(checker,
 
 def test_poor_sound_is_asked_again_whatever_the_secret(checker, shared):
     doubts = []
-    for clip in dev_clips(set="digits")[::18]:
+    for clip in dev_clips(set="digits")[::11]:
         speech = at_a_desk(read_audio(clip["path"]).samples, shared, snr=3)
         if isinstance(speech, Speech):
             check = checker.attend(speech)
@@ -237,3 +238,10 @@ def test_threads_can_share_a_listener(checker):
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(lambda speech: checker.hear(speech, expected), speeches))
     assert together == [checker.hear(speech, expected) for speech in speeches]
+
+
+def test_the_recorded_hard_answers_match(checker, shared):
+    for row in read_table(shared / "answers" / "audio" / "manifest.tsv", ["path"]):
+        speech = assess(read_audio(shared / "answers" / "audio" / row["path"]))
+        expected = BANK.expect(row["question"], row["enrolled"])
+        assert checker.hear(speech, expected).verdict == MATCH, row["path"]

@@ -62,9 +62,15 @@ def test_shared_words_earn_a_near_name_nothing():
 
 
 def test_a_tone_is_excused_only_in_a_phrase():
-    assert similarity.one_tone_off("佢分咗", "佢瞓咗")
-    assert not similarity.one_tone_off("買嘢", "賣嘢")
-    assert not similarity.one_tone_off("海港街", "海棠街")
+    assert similarity.nearly_the_phrase("佢分咗", "佢瞓咗")
+    assert not similarity.nearly_the_phrase("買嘢", "賣嘢")
+    assert not similarity.nearly_the_phrase("海港街", "海棠街")
+
+
+def test_only_a_long_phrase_may_lose_a_syllable_and_only_its_first():
+    assert similarity.nearly_the_phrase("哋喺碼頭睇海", "我哋喺碼頭睇海")
+    assert not similarity.nearly_the_phrase("九龍中心", "西九龍中心")
+    assert not similarity.nearly_the_phrase("聖保羅男女小", "聖保羅男女小學")
 
 
 def test_bursts_of_voice_are_counted_and_cut_apart():

@@ -2,39 +2,56 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cache, partial
 from typing import NamedTuple
-from weakref import WeakValueDictionary
 
 import msgspec
 
-from dialogauth.answers.matching.checker import AnswerChecker
-from dialogauth.audio.files import to_flac
-from dialogauth.audio.utterance import Utterance
 from dialogauth.dialog.enrolment import EnrolmentDialog, Gathered, Said
-from dialogauth.domain.enrolment import Advice, Finished, Say, Step, TypeAnswer
+from dialogauth.domain.enrolment import Finished, TypeAnswer
 from dialogauth.domain.errors import BadInput
-from dialogauth.domain.evidence import MATCH, Seconds
-from dialogauth.domain.profile import Recording
-from dialogauth.domain.questions import LANGUAGES, Ask, Challenge, Language
+from dialogauth.domain.evidence import MATCH, Doubt, Outcome
+from dialogauth.domain.profile import Recording, Secret
+from dialogauth.domain.questions import LANGUAGES, Ask, Language
+from dialogauth.service.conversation import Conversation
+from dialogauth.service.enrolment.sitting import Sitting
 from dialogauth.service.policy import load_policy
-from dialogauth.service.profiles import ProfileWriter, speech_in
-from dialogauth.service.takes import Take, look_over
+from dialogauth.service.profiles import Consent, Contents, ProfileWriter, speech_in
 from dialogauth.store.reservation import Superseded
 from dialogauth.voice.engine import Engine
+
+_OF_THE_ANSWER = (None, Doubt.NO_ANSWER, Doubt.HEDGE, Doubt.INCOMPLETE)
 
 
 class Kept(NamedTuple):
     said: Said
     recording: Recording
-    value: str | None
-    """The typed answer that it says, if it says one."""
+    secret: Secret | None
+    """The answer that it says, if it says one."""
 
 
-class Enrolment:
-    def __init__(self, writer: ProfileWriter, engine: Engine, checker: AnswerChecker) -> None:
-        self.user = writer.user
-        self._writer, self._engine, self._checker = writer, engine, checker
-        self._home, self._reservation = writer.home, writer.reservation
+class Failure(NamedTuple):
+    """What went wrong in a practice login."""
+
+    unrecognised: list[str]
+    """Question ids. Where there are none, it was the voice or the sound."""
+
+
+def diagnose(practice: Conversation) -> Failure | None:
+    """An answer that was heard and never matched is a failure, even where others made up for it."""
+    turns = practice.turns
+    asked = [(turn.prompt.question, turn.verdict) for turn in turns if isinstance(turn.prompt, Ask)]
+    right = {question.id for question, verdict in asked if verdict == MATCH}
+    heard = {question.id for question, verdict in asked if verdict.doubt in _OF_THE_ANSWER}
+    missed = sorted(heard - right)
+    return Failure(missed) if missed or practice.outcome is not Outcome.ACCEPT else None
+
+
+class Enrolment(Sitting):
+    def __init__(self, writer: ProfileWriter, engine: Engine) -> None:
+        super().__init__(writer)
+        self._engine, self._reservation = engine, writer.reservation
+        self._checker()
         self.adding = writer.existing is not None
         self._begin(Gathered(adding=self.adding), [])
         self.resumed = self._beside_another = False
@@ -56,24 +73,6 @@ class Enrolment:
         """Whether this enrolment could be resumed if it stopped now."""
         return self._reservation.draft is not None
 
-    @property
-    def step(self) -> Step:
-        return self._dialog.step
-
-    @property
-    def seconds(self) -> Seconds:
-        """Seconds of speech gathered so far, towards `wanted_seconds`."""
-        return self._dialog.seconds
-
-    @property
-    def wanted_seconds(self) -> Seconds:
-        return self._dialog.wanted_seconds
-
-    @property
-    def takes(self) -> tuple[int, int]:
-        """How many recordings are kept, and roughly how many are still to be made."""
-        return len(self._recordings), self._dialog.takes_left
-
     def start_again(self) -> None:
         """Erase what has been gathered, in this run or an interrupted one."""
         self._writer.require_unwritten()
@@ -90,77 +89,58 @@ class Enrolment:
         self._gathered.languages = tuple(dict.fromkeys(languages))
         self._next_step()
 
-    def type_answer(self, typed: str) -> None:
+    def type_answer(self, typed: str, wordings: Sequence[str] = ()) -> None:
         """Raises `AmbiguousAnswer`, with the dates to choose from, for one like 03/04."""
         step = self.step
         if not isinstance(step, TypeAnswer):
             raise BadInput("No answer is to be typed at this step of the enrolment.")
-        self._dialog.answer(self._home.bank.secret(step.question.id, typed))
-        self._save_draft()
+        self._dialog.answer(self._home.bank.secret(step.question.id, typed, wordings))
+        self._save()
 
     def skip(self) -> None:
         """Give up the question in hand, even after its answer was typed, for the next one."""
         self._dialog.skip()
-        self._save_draft()
+        self._save()
 
     def pick(self, question_id: str) -> None:
         self._dialog.pick(self._home.bank.question(question_id).id)
-        self._save_draft()
+        self._save()
 
-    def review(self, utterance: Utterance) -> Take:
-        """Check a recording for the present step. This changes nothing."""
-        reviewed = self._reviewed  # The step may change during the review.
-        take = self._look_over(utterance)
-        reviewed[id(take)] = take
-        return take
+    def practise(self) -> Conversation:
+        """A login against the profile as it would be stored. It grants and counts nothing."""
+        profile = self._writer.preview(self._engine, self._contents())
+        source = self._writer.source
+        return Conversation(source.dialog(profile), cache(partial(source.examiner, profile)))
 
-    def _look_over(self, utterance: Utterance) -> Take:
-        take = look_over(utterance)
-        if take.speech is None:
-            return take
-        bank = self._home.bank
-        match self.step:
-            case Say(Ask(question)):
-                expected = bank.expect(question.id, self._gathered.secrets[question.id].text)
-            case Say(Challenge(digits)):
-                expected = bank.expect_challenge(digits)
-            case _:
-                return take
-        heard = self._checker.hear(take.speech, expected)
-        missed = () if heard.verdict == MATCH else (Advice.NOT_RECOGNISED,)
-        return Take(utterance, take.speech, take.advice + missed, heard.text)
-
-    def keep(self, take: Take) -> None:
-        if not take.usable:
-            raise BadInput("That recording has no usable speech. Record it again.")
-        if self._reviewed.pop(id(take), None) is not take:
-            raise BadInput(
-                "That recording is kept already, or was not reviewed for this step of this "
-                "enrolment. Record it again."
-            )
-        self._dialog.keep(take.seconds)
-        self._recordings.append(Recording(to_flac(take.utterance)))
-        self._save_draft()
+    def cure(self, failure: Failure) -> None:
+        """Add the steps that mend what went wrong in a practice login."""
+        for question_id in failure.unrecognised:
+            self._dialog.ask_again(question_id)
+        if not failure.unrecognised:
+            self._dialog.want_more_speech()
+        self._save()
 
     def finish(self) -> list[str]:
         """Store the profile, and give its recovery codes, which can never be shown again."""
+        return self._writer.write(self._engine, self._contents())
+
+    def _contents(self) -> Contents:
         gathered = self._gathered
         if not isinstance(self.step, Finished) or gathered.consented_at is None:
             raise BadInput("The enrolment has steps left.")
-        return self._writer.write(
-            self._engine,
-            gathered.secrets,
-            gathered.languages,
-            self._recordings,
-            speech_in(self._recordings),
-            ("asked", gathered.consented_at),
-        )
+        consent: Consent = ("asked", gathered.consented_at)
+        speeches = speech_in(self._recordings)
+        return Contents(gathered.secrets, gathered.languages, self._recordings, speeches, consent)
 
     @property
     def kept(self) -> list[Kept]:
         secrets = self._gathered.secrets
         return [
-            Kept(said, recording, secrets[said.question].text if said.question else None)
+            Kept(
+                said,
+                recording,
+                secrets[said.question] if said.question and said.recognised else None,
+            )
             for said, recording in zip(self._gathered.said, self._recordings, strict=True)
         ]
 
@@ -172,11 +152,7 @@ class Enrolment:
         self._dialog = EnrolmentDialog(bank.questions, bank.readings, policy, gathered)
         self._next_step()
 
-    def _next_step(self) -> None:
-        """Takes that were reviewed for the last step can no longer be kept."""
-        self._reviewed: WeakValueDictionary[int, Take] = WeakValueDictionary()
-
-    def _save_draft(self) -> None:
+    def _save(self) -> None:
         self._next_step()
         self._writer.require_unwritten()
         state = msgspec.json.encode(self._gathered)

@@ -21,6 +21,8 @@ class Take:
     speech: Speech | None
     advice: tuple[Advice, ...]
     heard: str = field(default="", repr=False)
+    wording: str | None = field(default=None, repr=False)
+    """Another answer than the typed one, which its speaker may confirm as a way to give it."""
 
     @property
     def seconds(self) -> Seconds:

@@ -1,0 +1,1 @@
+"""Gathering a profile's answers and speech, and changing them later."""
