@@ -21,7 +21,7 @@ from dialogauth.domain.errors import (
     UnknownUser,
 )
 from dialogauth.domain.evidence import Doubt, Hindrance, Outcome
-from dialogauth.domain.questions import Ask, Challenge
+from dialogauth.domain.questions import Ask, Challenge, Request
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.enrolment.editing import Edit
 from dialogauth.service.enrolment.enrolling import Enrolment
@@ -52,6 +52,7 @@ __all__ = [
     "OtherVoice",
     "Outcome",
     "Reading",
+    "Request",
     "Say",
     "TypeAnswer",
     "Unavailable",

@@ -32,7 +32,9 @@ def start_with(change, *arguments):
     """Run the command line after a line of Python, with every challenge set to DIGITS."""
     program = (
         "from unittest.mock import patch; from dialogauth.cli.main import main\n"
-        f"patch('dialogauth.dialog.login.Repertoire.digits', return_value={DIGITS!r}).start()\n"
+        "from dialogauth.domain.questions import Challenge\n"
+        "patch('dialogauth.dialog.repertoire.Repertoire.challenge', "
+        f"return_value=Challenge({DIGITS!r})).start()\n"
         f"{change}\nmain()"
     )
     return Terminal([sys.executable, "-c", program, *arguments])

@@ -58,7 +58,9 @@ def question_in(text):
     """The id of the last question that this text holds."""
     text = _flowed(text)
     places = {
-        id: max(text.rfind(question.text["en"]), text.rfind(question.long_text["en"]))
+        id: max(
+            text.rfind(_flowed(wording["en"])) for wording in (question.text, question.long_text)
+        )
         for id, question in Home().bank.questions.items()
     }
     return max(places, key=places.get) if max(places.values()) >= 0 else None
@@ -67,7 +69,7 @@ def question_in(text):
 def reply_to(text):
     """What Sam says to a page, or to a prompt's wording."""
     text = _flowed(text)
-    if challenge := re.search(r"Say these \w+: ([a-z\d, ]+?)(?= [A-Z]| [^a-z\d]|$)", text):
+    if challenge := re.search(r"Say these \w+:? ([a-z\d, ]+?)(?= [A-Z]| [^a-z\d]|$)", text):
         return ", ".join(challenge[1].replace(",", " ").split()) + "."
     if question := question_in(text):
         return ANSWERS[question][1]
@@ -88,4 +90,4 @@ def answer_until(terminal, microphone, until, type_in=lambda terminal, text: ter
 
 
 def _flowed(text):
-    return " ".join(text.replace("│", " ").split())
+    return " ".join(re.sub('[│"]', " ", text).split())

@@ -127,6 +127,7 @@ def enrol_owner(folder, models, user="mei"):
     answers = (f'[[answer]]\nquestion = "{id}"\nvalue = "{text}"\n' for id, text in ANSWERS.items())
     script.write_text(f"{''.join(answers)}[[speech]]\naudio = {clips}\n")
     home = Home(folder, models)
+    home.change_settings(challenge="digits")
     if not (models / "campplus.onnx").exists():
         home.change_settings(engine="gmm")
     return enrol_from_script(Authenticator(home), user, script)

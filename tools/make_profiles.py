@@ -12,7 +12,7 @@ import numpy as np
 import tomlkit
 from synthetic_voices import RATE, speak
 
-from dialogauth import Authenticator, Utterance, read_audio
+from dialogauth import Authenticator, Challenge, Utterance, read_audio
 from dialogauth.answers.expected import Expected
 from dialogauth.audio.quality import Speech, assess
 from dialogauth.domain.evidence import MATCH
@@ -40,7 +40,7 @@ class Login:
     voice: str
     language: str
     answers: dict[str, str]
-    digits: list[str]
+    challenges: list[str]
     right: bool = True
 
 
@@ -100,12 +100,36 @@ def make(person: Person) -> None:
             expected = BANK.expect(question, person.values[question]) if login.right else None
             audio = record(folder / f"{part}-{question}.opus", login.voice, text, expected)
             answers.append({"question": question, "audio": audio})
-        for digits in login.digits:
-            text, expected = in_words(digits, login.language), BANK.expect_challenge(digits)
-            audio = record(folder / f"{part}-{digits}.opus", login.voice, text, expected)
-            challenges.append({"digits": digits, "audio": audio})
+        for number, shown in enumerate(login.challenges, 1):
+            if shown.isdigit():
+                key, text, challenge = "digits", in_words(shown, login.language), Challenge(shown)
+            else:
+                key, text, challenge = "text", shown.replace(" ", ", "), Challenge.of_text(shown)
+            file = folder / f"{part}-{shown if shown.isdigit() else f'words-{number}'}.opus"
+            audio = record(file, login.voice, text, BANK.expect_challenge(challenge))
+            challenges.append({key: shown, "audio": audio})
         expect = "accept" if part == "owner" else "reject"
         write(person, part, expect=expect, answer=answers, challenge=challenges)
+        if (person.name, part) == ("sam", "owner"):
+            reuse(person, folder, answers, challenges)
+
+
+def reuse(person: Person, folder: Path, answers: list[dict], challenges: list[dict]) -> None:
+    """Two more logins from the owner's recordings: a replayer's, and one with requests."""
+    stale = [
+        {"text": text, "audio": old["audio"]}
+        for text, old in zip(FRESH_WORDS, challenges, strict=False)
+    ]
+    write(person, "replayer", expect="reject", answer=answers, challenge=stale)
+    repeat, another = (
+        record(folder / f"owner-{name}.opus", person.voice, text) for name, text in REQUESTS.items()
+    )
+    write(
+        person,
+        "requests",
+        answer=[entry | {"audio": repeat + entry["audio"]} for entry in answers],
+        challenge=[{"text": FRESH_WORDS[0], "audio": another}, *challenges],
+    )
 
 
 SAMS_VOICE, MEIS_VOICE = "en_US-ljspeech-medium", "en_GB-cori-high"
@@ -124,7 +148,10 @@ MEIS_IN_ENGLISH = {
     "favourite-colour": "My favourite colour is red.",
     "staff-id": "My staff number is three, eight, four, two, nine.",
 }
-DIGITS = ["49153", "72608", "18539"]
+WORDS = ["garden pencil holiday", "bottle animal journey", "sugar village magazine"]
+MEIS_WORDS = ["公園 手機 電影", "花園 公路 天花板"]
+FRESH_WORDS = ["ticket mango kitchen", "island button festival"]
+REQUESTS = {"repeat": "Sorry, what was that?", "another": "Ask me another."}
 PEOPLE = [
     Person(
         "sam",
@@ -132,9 +159,9 @@ PEOPLE = [
         SAMS_VOICE,
         {"pet-name": "Biscuit", "staff-id": "58261", "birthday": "23 July"},
         {
-            "owner": Login(SAMS_VOICE, "en", SAMS_ANSWERS, DIGITS),
-            "insider": Login(MEIS_VOICE, "en", SAMS_ANSWERS, DIGITS),
-            "wrong-answers": Login(SAMS_VOICE, "en", WRONG_ANSWERS, DIGITS, right=False),
+            "owner": Login(SAMS_VOICE, "en", SAMS_ANSWERS, [*WORDS, "49153"]),
+            "insider": Login(MEIS_VOICE, "en", SAMS_ANSWERS, WORDS),
+            "wrong-answers": Login(SAMS_VOICE, "en", WRONG_ANSWERS, WORDS, right=False),
         },
     ),
     Person(
@@ -143,8 +170,8 @@ PEOPLE = [
         MEIS_VOICE,
         {"favourite-colour": "紅色", "staff-id": "38429"},
         {
-            "owner": Login(MEIS_VOICE, "yue", MEIS_ANSWERS, ["83429", "38492"]),
-            "insider": Login(SAMS_VOICE, "en", MEIS_IN_ENGLISH, [*DIGITS, "60274"]),
+            "owner": Login(MEIS_VOICE, "yue", MEIS_ANSWERS, MEIS_WORDS),
+            "insider": Login(SAMS_VOICE, "en", MEIS_IN_ENGLISH, [*WORDS, *FRESH_WORDS]),
         },
     ),
 ]

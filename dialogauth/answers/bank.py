@@ -14,9 +14,9 @@ from dialogauth.answers.expected import Expected
 from dialogauth.answers.wordings import AnyWording
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import Probability
-from dialogauth.domain.files import read_toml, shipped
+from dialogauth.domain.files import read_text, read_toml, shipped
 from dialogauth.domain.profile import Secret
-from dialogauth.domain.questions import Kind, Language, Question
+from dialogauth.domain.questions import LANGUAGES, Challenge, Kind, Language, Question
 
 if TYPE_CHECKING:
     from dialogauth.answers.terms import QuestionTerms
@@ -53,6 +53,11 @@ class Bank:
     def readings(self) -> Mapping[Language, Sequence[str]]:
         """Neutral sentences to read aloud at enrolment."""
         return read_toml(shipped("prompts") / "readings.toml", dict[Language, tuple[str, ...]])
+
+    @cached_property
+    def challenge_words(self) -> Mapping[Language, Sequence[str]]:
+        folder = shipped("prompts") / "challenge-words"
+        return {language: read_text(folder / f"{language}.txt").split() for language in LANGUAGES}
 
     def question(self, question_id: str) -> Question:
         if question_id not in self.questions:
@@ -95,11 +100,12 @@ class Bank:
         encoded = msgspec.json.encode([_RULES_EDITION, entry, self._vocabulary(entry.vocabulary)])
         return hashlib.sha256(encoded).hexdigest()[:16]
 
-    def expect_challenge(self, digits: str) -> Expected[Any]:
-        """These digits, and nothing else said."""
+    def expect_challenge(self, challenge: Challenge) -> Expected[Any]:
+        """Its digits or words, and nothing else said."""
         from dialogauth.answers.kinds.digits import ExpectedChallenge
+        from dialogauth.answers.kinds.words import ExpectedWords
 
-        return ExpectedChallenge(digits)
+        return ExpectedChallenge(challenge.digits) if challenge.digits else ExpectedWords(challenge)
 
     def likely_answers(self, question_id: str) -> LikelyAnswers:
         entry = self._entries[self.question(question_id).id]
@@ -134,7 +140,7 @@ def load_bank(extra: Sequence[Path] = ()) -> Bank:
         if fault := next(_faults_in_file(bank, entries), None):
             raise BadInput(f"{path}: {fault}.")
         vocabularies |= bank.vocabulary
-        entries |= {entry.id: entry for entry in bank.question}
+        entries |= {entry.id: entry.found_in(path.parent) for entry in bank.question}
         sources |= {entry.id: path for entry in bank.question}
         entries = {name: entry for name, entry in entries.items() if name not in bank.retire}
         if not entries:
@@ -182,6 +188,9 @@ def _faults_in_question(
     for name in (entry.vocabulary, entry.within):
         if name and name not in vocabularies and not _shipped_vocabulary(name).exists():
             yield f"uses the vocabulary {name!r}. Add it as `[vocabulary.{name}]`"
+    for file in entry.audio.values():
+        if not Path(file).is_file():
+            yield f"has the recording {file}, which is not a file"
     for follow_up in entry.follow_ups:
         if follow_up not in known:
             yield f"has the follow-up {follow_up!r}, which is not a question"

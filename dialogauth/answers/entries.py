@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -59,6 +60,8 @@ class QuestionEntry(_Entry, frozen=True):
     kind: Kind
     ask: Wording
     ask_long: Wording | None = None
+    audio: dict[Language, Line] = {}
+    """Files in which someone asks it."""
     follow_ups: tuple[Id, ...] = ()
     vocabulary: Id | None = None
     guessability: Share = 0.05
@@ -86,6 +89,11 @@ class QuestionEntry(_Entry, frozen=True):
         follow_ups = tuple(name for name in self.follow_ups if name in kept)
         return msgspec.structs.replace(self, follow_ups=follow_ups)
 
+    def found_in(self, folder: Path) -> "QuestionEntry":
+        """Its recordings are named from its bank's folder."""
+        audio = {language: str(folder / file) for language, file in self.audio.items()}
+        return msgspec.structs.replace(self, audio=audio)
+
     def question(self) -> Question:
         long = self.ask_long or self.ask
         return Question(
@@ -95,6 +103,7 @@ class QuestionEntry(_Entry, frozen=True):
             long.by_language(),
             self.follow_ups,
             self.colleagues_know,
+            self.audio,
         )
 
 

@@ -81,6 +81,12 @@ class Margins(NamedTuple):
     often than it writes another."""
     negligible: Nats = 2.0
     """A spelling that falls this much further behind adds nothing."""
+    challenge_leeway: Nats = 8.0
+    further_word: Nats = 4.0
+    """How far a challenge of three words may trail the transcript, and more for each further one.
+    One word that was not said usually costs more."""
+    challenge_rise: float = 1 / 4
+
     rescue_tokens: int = 12
     prior_tokens: int = 8
     """Tokens in the two rescoring passes for any answer. A longer transcript gets more."""

@@ -38,9 +38,9 @@ def doctor(home: "Home", choose: bool, microphone: str | None, plain: bool, as_j
     if microphone is not None:
         home.change_settings(microphone=match_microphone(microphone))
     if choose:
-        from dialogauth.ui.commands import choose_and_try_microphone
+        from dialogauth.ui.commands import Manner, choose_and_try_microphone
 
-        return choose_and_try_microphone(home, plain=plain)
+        return choose_and_try_microphone(home, Manner(plain))
     try:
         messages = Messages(home.settings.interface)
     except BadInput:

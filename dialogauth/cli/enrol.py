@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dialogauth.cli.login import plain_option
+from dialogauth.cli.login import plain_option, speak_option
 from dialogauth.cli.options import PATH, notify, pass_home
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ force_option = click.option(
 @click.option("--save", type=PATH, metavar="DIR", help="Also write what was said as a script.")
 @force_option
 @plain_option
+@speak_option
 @pass_home
 def enrol(
     home: "Home",
@@ -35,6 +36,7 @@ def enrol(
     save: Path | None,
     force: bool,
     plain: bool,
+    speak: bool | None,
 ) -> None:
     """Teach dialogauth a person's voice and answers.
 
@@ -55,7 +57,13 @@ def enrol(
         from dialogauth.ui import commands
 
         return commands.enrol(
-            home, user, plain=plain, add=add, replace=replace, force=force, save=save
+            home,
+            user,
+            commands.Manner(plain, speak),
+            add=add,
+            replace=replace,
+            force=force,
+            save=save,
         )
     if save:
         raise click.UsageError("--save records from the microphone, so leave out --script.")
@@ -79,8 +87,11 @@ def enrol(
 @click.option("--script", type=PATH, metavar="FILE", help="Set the answers that FILE names.")
 @force_option
 @plain_option
+@speak_option
 @pass_home
-def edit(home: "Home", user: str, script: Path | None, force: bool, plain: bool) -> None:
+def edit(
+    home: "Home", user: str, script: Path | None, force: bool, plain: bool, speak: bool | None
+) -> None:
     """Change, add or drop answers and their wordings, or add a language.
 
     The voiceprint and the recovery codes stay.
@@ -93,7 +104,7 @@ def edit(home: "Home", user: str, script: Path | None, force: bool, plain: bool)
     if script is None:
         from dialogauth.ui import commands
 
-        return commands.edit(home, user, plain=plain, force=force)
+        return commands.edit(home, user, commands.Manner(plain, speak), force=force)
 
     from dialogauth.service.authenticator import Authenticator
     from dialogauth.service.scripts.edit import edit_from_script
@@ -108,8 +119,9 @@ def edit(home: "Home", user: str, script: Path | None, force: bool, plain: bool)
 @click.argument("user")
 @click.argument("folder", type=PATH, metavar="DIR")
 @plain_option
+@speak_option
 @pass_home
-def record(home: "Home", user: str, folder: Path, plain: bool) -> None:
+def record(home: "Home", user: str, folder: Path, plain: bool, speak: bool | None) -> None:
     """Record answers to USER's questions as a script for `replay`.
 
     Nothing is judged or granted. DIR must be new or empty.
@@ -120,4 +132,4 @@ def record(home: "Home", user: str, folder: Path, plain: bool) -> None:
     """
     from dialogauth.ui import commands
 
-    commands.record(home, user, folder, plain=plain)
+    commands.record(home, user, folder, commands.Manner(plain, speak))

@@ -20,6 +20,11 @@ _GUARDED = "dialogauth.guarded"
 plain_option = click.option(
     "--plain", is_flag=True, help="Go line by line, for screen readers, with no full screen."
 )
+speak_option = click.option(
+    "--speak/--no-speak",
+    default=None,
+    help="Read everything aloud. [default: the setting, or what USER chose]",
+)
 
 
 class _Guard(click.Command):
@@ -40,9 +45,10 @@ class _Guard(click.Command):
 @click.command(cls=_Guard)
 @click.argument("user", required=False)
 @plain_option
+@speak_option
 @click.option("--recovery", is_flag=True, help="Type a one-time recovery code; do not speak.")
 @pass_home
-def login(home: "Home", user: str | None, plain: bool, recovery: bool) -> None:
+def login(home: "Home", user: str | None, plain: bool, speak: bool | None, recovery: bool) -> None:
     """Log in by voice, and then run COMMAND if there is one.
 
     USER is your name on this computer, if left out. Exits 0 accepted, 1 rejected or no such user,
@@ -55,12 +61,12 @@ def login(home: "Home", user: str | None, plain: bool, recovery: bool) -> None:
       dialogauth login mei --recovery
     """
     from dialogauth.ui.messages import Messages
-    from dialogauth.ui.terminal import log_in, recover
+    from dialogauth.ui.terminal import Manner, log_in, recover
 
     environment = dict(os.environ)  # The login changes this process's environment.
     user = getpass.getuser() if user is None else user
     try:
-        accepted = (recover if recovery else log_in)(home, user, plain=plain)
+        accepted = (recover if recovery else log_in)(home, user, Manner(plain, speak))
     except UnknownUser as error:
         notify(f"dialogauth: {error}")
         accepted = False

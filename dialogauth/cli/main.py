@@ -54,9 +54,10 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, invoke_without_command=True)
 @click.version_option(package_name="dialogauth", prog_name="dialogauth")
 @click.option("--plain", is_flag=True, help="Lead a newcomer line by line, for screen readers.")
+@click.option("--speak", is_flag=True, default=None, help="Read everything aloud to a newcomer.")
 @folder_options
 @click.pass_context
-def dialogauth(context: click.Context, plain: bool) -> None:
+def dialogauth(context: click.Context, plain: bool, speak: bool | None) -> None:
     """Log in through a short spoken conversation, in English or Cantonese.
 
     With no command, it leads you through a microphone check, enrolment and a first login.
@@ -70,7 +71,7 @@ def dialogauth(context: click.Context, plain: bool) -> None:
     if context.invoked_subcommand is None:
         from dialogauth.cli.welcome import welcome
 
-        context.invoke(welcome, plain=plain)
+        context.invoke(welcome, plain=plain, speak=speak)
 
 
 def main() -> NoReturn:

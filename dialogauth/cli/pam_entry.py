@@ -56,18 +56,18 @@ def _authenticate() -> bool:
         home.store.refuse(user, via, "no terminal")
         raise Unavailable("A voice login needs a terminal, and this program gave PAM none.")
 
-    from dialogauth.ui.terminal import log_in, recover
+    from dialogauth.ui.terminal import Manner, log_in, recover
 
     if os.getppid() != caller or caller == 1:
         # Nobody is waiting, and the terminal is the shell's again.
         return False
+    manner = Manner(options.plain, options.speak, sound_launcher(user, dict(options.sound_env)))
     try:
-        launch = sound_launcher(user, dict(options.sound_env))
-        return log_in(home, user, plain=options.plain, via=via, launch=launch)
+        return log_in(home, user, manner, via)
     except (Locked, Unavailable) as error:
         if isinstance(error, Locked) and error.seconds is None:
             raise
-        return recover(home, user, plain=options.plain, via=via, reason=str(error))
+        return recover(home, user, manner, via, reason=str(error))
 
 
 def _forget_the_caller() -> None:
@@ -83,6 +83,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--home", type=Path, required=True)
     parser.add_argument("--models", type=Path, required=True)
     parser.add_argument("--plain", action="store_true")
+    parser.add_argument("--speak", action="store_true", default=None)
     parser.add_argument("--sound-env", type=_assignment, action="append", default=[])
     return parser.parse_args()
 

@@ -65,7 +65,7 @@ def demo(home: "Home") -> None:
         show_heading(scene.title)
         show_replay(result, scene.language)
         as_expected &= result.as_expected
-    click.echo("\nTo try it with your own voice, run `dialogauth`.")
+    click.echo("\nTo try it with your own voice, run `dialogauth`. Add --speak to hear it.")
     sys.exit(0 if as_expected else 1)
 
 
@@ -76,7 +76,9 @@ def _turn_json(played: "Played") -> dict[str, object]:
     turn, prompt = played.turn, played.turn.prompt
     return {
         "question": prompt.question.id if isinstance(prompt, Ask) else CHALLENGE,
-        "digits": None if isinstance(prompt, Ask) else prompt.digits,
+        "digits": None if isinstance(prompt, Ask) else prompt.digits or None,
+        "text": None if isinstance(prompt, Ask) else " ".join(prompt.english) or None,
+        "request": turn.request,
         "why": turn.purpose,
         "audio": str(played.file),
         "heard": played.heard,

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @pass_home
-def welcome(home: "Home", plain: bool = False) -> None:
+def welcome(home: "Home", plain: bool = False, speak: bool | None = None) -> None:
     """Lead a newcomer through a microphone check, an enrolment and a first login."""
     if not (plain or os.isatty(0)):
         return click.echo(click.get_current_context().find_root().get_help())
@@ -22,11 +22,12 @@ def welcome(home: "Home", plain: bool = False) -> None:
     from dialogauth.ui import commands
     from dialogauth.ui.terminal import log_in
 
-    wish = commands.welcome(home, getpass.getuser(), plain=plain)
+    manner = commands.Manner(plain, speak)
+    wish = commands.welcome(home, getpass.getuser(), manner)
     if wish and wish.action == "login":
-        raise SystemExit(not log_in(home, wish.user, plain=plain, via="practice"))
+        raise SystemExit(not log_in(home, wish.user, manner, via="practice"))
     if wish and wish.action == "edit":
-        commands.edit(home, wish.user, plain=plain)
+        commands.edit(home, wish.user, manner)
     elif wish:
-        commands.enrol(home, wish.user, plain=plain, add=wish.action == "add")
+        commands.enrol(home, wish.user, manner, add=wish.action == "add")
     return None

@@ -60,6 +60,8 @@ class Gathered:
     """Question ids, in the order in which they are offered."""
     given_up: list[str] = field(default_factory=list)
     """The questions whose answers could not be recognised."""
+    speak: bool | None = None
+    """Whether prompts are to be read aloud, once that has been asked."""
     speech_owed: Seconds = 0
     """The total to reach, once a practice login has found the voice wanting."""
 

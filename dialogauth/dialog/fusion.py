@@ -32,14 +32,14 @@ def rival_llrs(
     voice: VoiceEvidence, knowledge: LLR, challenges: Iterable[bool], policy: Policy
 ) -> dict[Rival, LLR]:
     right, wrong = _worth(CHALLENGE, 0, policy)
-    digits = sum(right if matched else wrong for matched in challenges)
+    fresh = sum(right if matched else wrong for matched in challenges)
     pooled = _capped(voice.pooled, policy)
     return {
         Rival.STRANGER: pooled + knowledge,
         Rival.INSIDER: pooled,
         Rival.SOUND_ALIKE: knowledge,
-        # A replayer picks whichever serves better: stale digits, or their own voice.
-        Rival.REPLAYER: min(digits, _capped(voice.challenges, policy)),
+        # A replayer picks whichever serves better: stale words, or their own voice.
+        Rival.REPLAYER: min(fresh, _capped(voice.challenges, policy)),
     }
 
 

@@ -1,6 +1,7 @@
 """Which answers count towards which of the voice's LLRs, in real and simulated logins alike."""
 
 from collections.abc import Callable, Sequence
+from statistics import fmean
 from typing import Generic, TypeVar
 
 from dialogauth.domain.evidence import LLR, MATCH, Verdict, VoiceEvidence
@@ -13,15 +14,26 @@ Score = Callable[[Sequence[Answer]], LLR]
 class VoicePool(Generic[Answer]):
     """The answers of one login that held speech."""
 
-    def __init__(self, score: Score[Answer], score_challenges: Score[Answer] | None = None) -> None:
+    def __init__(
+        self,
+        score: Score[Answer],
+        borrowed: Callable[[Answer], LLR],
+        score_challenges: Score[Answer] | None = None,
+    ) -> None:
+        """`borrowed` gives the part of a challenge's LLR that may be a recording's."""
         self._score, self._score_challenges = score, score_challenges or score
+        self._borrowed = borrowed
         self.answers: list[Answer] = []
-        self._challenges: list[Answer] = []
+        self.challenges: list[Answer] = []
 
     def add(self, answer: Answer, prompt: Prompt, verdict: Verdict) -> VoiceEvidence:
         self.answers.append(answer)
-        # A wrong challenge is left out: the owner's voice on other digits is what a replayer has.
+        # A wrong challenge is left out: the owner's voice on other words is what a replayer has.
         if isinstance(prompt, Challenge) and verdict == MATCH:
-            self._challenges.append(answer)
-        challenges = self._score_challenges(self._challenges) if self._challenges else 0.0
-        return VoiceEvidence(self._score(self.answers), challenges)
+            self.challenges.append(answer)
+        return VoiceEvidence(self._score(self.answers), self._on_challenges())
+
+    def _on_challenges(self) -> LLR:
+        if not self.challenges:
+            return 0.0
+        return self._score_challenges(self.challenges) - fmean(map(self._borrowed, self.challenges))

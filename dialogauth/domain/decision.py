@@ -6,7 +6,7 @@ from enum import StrEnum
 from math import log
 
 from dialogauth.domain.evidence import LLR, Outcome, Probability, Verdict
-from dialogauth.domain.questions import Prompt
+from dialogauth.domain.questions import Prompt, Request
 from dialogauth.domain.settings import Level
 
 
@@ -17,7 +17,7 @@ class Rival(StrEnum):
     SOUND_ALIKE = "sound-alike"
     """Has the voice, and guesses the answers."""
     REPLAYER = "replayer"
-    """Has recordings of the owner's answers, but not of the fresh digits."""
+    """Has recordings of the owner's answers, but not of the challenge."""
 
 
 LIMITS: Mapping[Level, Mapping[Rival, Probability]] = {
@@ -65,7 +65,7 @@ class Purpose(StrEnum):
     AGAIN = "the last answer could not be judged"
     VOICE = "the insider is the strongest rival, so draw a long answer"
     KNOWLEDGE = "a sound-alike could have guessed so far, so ask what is hard to guess"
-    LIVENESS = "the replayer is the strongest rival, so ask for fresh digits"
+    LIVENESS = "the replayer is the strongest rival, so give another challenge"
     ONLY_CHOICE = "nothing better is left to ask"
 
 
@@ -73,13 +73,14 @@ class Ending(StrEnum):
     """Why a login stopped. Only replay may show this."""
 
     CONVINCED = "every rival is ruled out"
-    NOT_THE_OWNER = "the voice or the digits are plainly not the owner's"
+    NOT_THE_OWNER = "the voice or the challenge is plainly not the owner's"
     WRONG_ANSWERS = "two answers were wrong"
     LOW_SCORE = "the fused score fell to the lower threshold"
     TOO_LITTLE_KNOWN = "the questions that are left could not rule out guessing"
     TOO_UNCLEAR = "three answers could not be judged"
     STILL_UNSURE = "it is still unsure, and may ask no more"
     EXPIRED = "an answer came after its deadline"
+    STOPPED = "the speaker asked to stop"
     RAN_OUT = "the script ran out"
 
     @property
@@ -98,3 +99,19 @@ class Turn:
     verdict: Verdict
     llrs: Mapping[Rival, LLR]
     fused: LLR
+    request: Request | None = None
+    """What was asked for instead. Such a turn is no answer, and changes no score."""
+
+
+@dataclass(frozen=True)
+class Past:
+    """What a person's earlier logins leave for the next."""
+
+    pinned: tuple[str, ...] = ()
+    """The questions of those that failed, to be asked first and in this order."""
+    spare: str | None = None
+    """The question that one of those got by asking for another. No other is given."""
+    last_asked: tuple[str, ...] = ()
+    """The questions of the last that was accepted, which may have been overheard."""
+    words: tuple[str, ...] = ()
+    """Of recent challenges, the latest last."""

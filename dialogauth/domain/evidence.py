@@ -31,6 +31,7 @@ class Doubt(StrEnum):
     CLIPPED = "clipped"
     DROPOUT = "dropout"
     TOO_NOISY = "too-noisy"
+    TALKED_OVER = "talked-over"
     TOO_LONG = "too-long"
     NO_ANSWER = "no-answer"
     HEDGE = "hedge"

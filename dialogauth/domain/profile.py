@@ -47,6 +47,8 @@ class Profile:
     consent: Literal["asked", "script"]
     """Whether the person agreed on screen, or whoever ran a script vouched for them."""
     consented_at: datetime
+    speak: bool = False
+    """Whether they want prompts read aloud."""
 
     def unchanged_answers(self, earlier: "Profile") -> set[str]:
         """The questions whose earlier answers are all still right, in every wording."""

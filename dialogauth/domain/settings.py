@@ -22,7 +22,8 @@ class Order(StrEnum):
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     level: Level = Level.STANDARD
-    order: Order = Order.ADAPTIVE
+    order: Order = Order.RANDOM
+    challenge: Literal["words", "digits"] = "words"
     engine: Literal["auto", "gmm"] = "auto"
     """`auto` enrols with `gmm+neural` where its model can be had."""
     recogniser: str | None = None
@@ -34,5 +35,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
     key_file: str | None = None
     microphone: str | None = None
     push_to_talk: bool = False
+    speak: bool = False
+    """For everybody. A person may also choose it for themselves."""
     interface: Language | None = None
     """Overrides the locale."""

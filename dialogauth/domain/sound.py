@@ -35,6 +35,7 @@ class Activity(StrEnum):
     SPEECH = "speech"
     CHECKING = "checking"
     PLAYING = "playing"
+    SPEAKING = "speaking"
 
 
 @dataclass(frozen=True)

@@ -206,12 +206,13 @@ def observe_tests(
     clips: Sequence[Clip],
     engine: Engine,
     read_speech: SpeechReader = read_speech,
+    in_parts: bool = False,
 ) -> dict[Clip, Observation]:
     """Observe each clip that is in a trial; one with no usable speech is left out."""
 
     def observe(clip: Clip) -> Observation | None:
         speech = read_speech(clip)
-        return engine.observe(speech) if speech else None
+        return engine.observe(speech, in_parts=in_parts) if speech else None
 
     tests = [clip for session in sessions_of(clips) for clip in session.clips]
     observed = zip(tests, on_all_cores(observe, tests, "Listening"), strict=True)
@@ -234,10 +235,13 @@ class PreparedCorpus:
         engine: Engine,
         read_speech: SpeechReader = read_speech,
         voiceprints: Mapping[str, Voiceprint] | None = None,
+        *,
+        in_parts: bool = False,
     ) -> Self:
+        """Clips that are to stand for challenges are observed `in_parts`."""
         require_trials(clips)
         voiceprints = voiceprints or enrol_speakers(clips, engine, read_speech)
-        return cls(clips, engine, voiceprints, observe_tests(clips, engine, read_speech))
+        return cls(clips, engine, voiceprints, observe_tests(clips, engine, read_speech, in_parts))
 
     def score(self, run: Run) -> Floats:
         """Score against each claimed speaker; minus infinity where either side has no speech."""

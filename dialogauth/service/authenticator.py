@@ -5,15 +5,17 @@ from random import Random
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from dialogauth.dialog.course import Course
 from dialogauth.dialog.fusion import could_pass
-from dialogauth.dialog.login import LoginDialog, Repertoire
+from dialogauth.dialog.login import LoginDialog
+from dialogauth.dialog.repertoire import Repertoire
 from dialogauth.domain.errors import Unavailable, UnknownUser
 from dialogauth.domain.profile import SPEAKER_MODEL_FILE, EngineName, Profile
 from dialogauth.service.examiner import Examiner
 from dialogauth.service.home import Home
 from dialogauth.service.login import Login
 from dialogauth.service.models.recogniser import load_checker, require_recogniser
-from dialogauth.service.policy import load_policy
+from dialogauth.service.policy import load_policy, repertoire_of
 from dialogauth.service.secrets import expected_answers, rated_questions
 
 if TYPE_CHECKING:
@@ -41,8 +43,7 @@ class Authenticator:
         self._require_models(profile.engine)
         attempt = self.home.store.begin_attempt(user, via)
         profile = attempt.profile
-        dialog = self.dialog(profile)
-        dialog.pin(attempt.pinned)
+        dialog = self.dialog(profile, course=Course(attempt.past))
         return Login(dialog, lambda: self.examiner(profile), attempt, profile.languages)
 
     def require_user(self, user: str, via: str) -> None:
@@ -84,7 +85,11 @@ class Authenticator:
         return Edit(writer, self.home.store.profile(user))
 
     def dialog(
-        self, profile: Profile, repertoire: Repertoire | None = None, random: Random | None = None
+        self,
+        profile: Profile,
+        repertoire: Repertoire | None = None,
+        random: Random | None = None,
+        course: Course | None = None,
     ) -> LoginDialog:
         policy = load_policy(self.home, profile.engine)
         rated = rated_questions(profile.secrets, self.home.bank, policy)
@@ -93,8 +98,8 @@ class Authenticator:
                 f"The answers of {profile.user!r} are too few, or too easy to guess, for the "
                 "present level and questions. Add a harder one with `dialogauth edit`."
             )
-        order = self.home.settings.order
-        return LoginDialog(rated, policy, order, repertoire=repertoire, random=random)
+        repertoire = repertoire or repertoire_of(self.home)
+        return LoginDialog(rated, policy, self.home.settings.order, course, repertoire, random)
 
     def examiner(self, profile: Profile, *, replaying: bool = False) -> Examiner:
         """A replay may fetch the recogniser, and stores nothing."""

@@ -1,19 +1,19 @@
 """Turning each answer's audio into evidence for a login dialog."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from threading import Lock, RLock
 from typing import TYPE_CHECKING
 
 from dialogauth.dialog.login import LoginDialog
 from dialogauth.dialog.pooling import VoicePool
-from dialogauth.domain.decision import Turn
+from dialogauth.domain.decision import Ending, Turn
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import MATCH, Doubt, Evidence, Hindrance, Outcome, Verdict, unclear
-from dialogauth.domain.questions import Challenge, Prompt
+from dialogauth.domain.questions import LANGUAGES, SWITCHES, Challenge, Language, Prompt, Request
 from dialogauth.service.examiner import Analysis, Examiner
-from dialogauth.service.listening import Expectation, Listener, pace_of
+from dialogauth.service.listening import WAITING, Expectation, Listener, pace_of
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -38,22 +38,33 @@ class Hearing:
 
 def _is_whole(prompt: Prompt, hearing: Hearing) -> bool:
     """This sets the wait, so it goes by what is on the screen, or by doubts: never by a secret."""
+    if request := hearing.analysis.request:
+        return request is not Request.WAIT  # The answer often follows that at once.
     if isinstance(prompt, Challenge):
         return hearing.verdict == MATCH
     return hearing.verdict.doubt is None
 
 
 def _is_stray(hearing: Hearing) -> bool:
-    return hearing.verdict.doubt in (Doubt.NO_SPEECH, Doubt.NO_ANSWER)
+    aimless = hearing.verdict.doubt in (Doubt.NO_SPEECH, Doubt.NO_ANSWER)
+    return aimless and not hearing.analysis.request
 
 
 class Conversation:
     """One run of the login dialog over real audio. Threads may share it."""
 
-    def __init__(self, dialog: LoginDialog, examiner: Callable[[], Examiner]) -> None:
+    def __init__(
+        self,
+        dialog: LoginDialog,
+        examiner: Callable[[], Examiner],
+        languages: Sequence[Language] = LANGUAGES,
+    ) -> None:
+        self.languages = languages
         self._dialog = dialog
         self._examiner = examiner
-        self._pool: VoicePool[Observation] = VoicePool(lambda answers: examiner().llr(answers))
+        self._pool: VoicePool[Observation] = VoicePool(
+            lambda answers: examiner().llr(answers), lambda answer: examiner().borrowed(answer)
+        )
         self._lock = RLock()
         self._ticket: object | None = object()
         self._feeding = Lock()
@@ -70,6 +81,26 @@ class Conversation:
     def doubt(self) -> Doubt | None:
         """Why the last answer must be given again."""
         return self._dialog.doubt
+
+    @property
+    def request(self) -> Request | None:
+        """What was just asked for in place of an answer."""
+        return self.turns[-1].request if self.turns else None
+
+    @property
+    def declined(self) -> bool:
+        """Whether that was another prompt, and there is none to be had."""
+        return self.request is Request.ANOTHER and self._dialog.course.declined
+
+    @property
+    def language(self) -> Language | None:
+        """The one that the person last asked for."""
+        wishes = (SWITCHES.get(turn.request) for turn in reversed(self.turns) if turn.request)
+        return next(filter(None, wishes), None)
+
+    @property
+    def cancelled(self) -> bool:
+        return self._dialog.ending is Ending.STOPPED
 
     @property
     def outcome(self) -> Outcome | None:
@@ -104,6 +135,11 @@ class Conversation:
     def answer(self, utterance: "Utterance") -> None:
         self.submit(self.hear(utterance))
 
+    def honour(self, request: Request) -> None:
+        """Take a request that was made by key or button."""
+        analysis = Analysis(unclear(Doubt.NO_ANSWER), request=Request(request))
+        self.submit(Hearing(self._turn()[0], analysis))
+
     def feed(self, samples: "ArrayLike", rate: float) -> bool:
         """Take the next block of a live stream. True once the answer has ended and been taken."""
         with self._feeding:
@@ -117,8 +153,10 @@ class Conversation:
         """Give a listener for the present prompt, to be fed and then given to `take`."""
         ticket, prompt = self._turn()
         expected = Expectation(partial(_is_whole, prompt), _is_stray, self._speech_level)
-        pace = pace_of(prompt) if hands_free else None
-        return Listener(partial(self._hear_for, ticket), pace, expected)
+        pace = pace_of(prompt)
+        if self.request is Request.WAIT:
+            pace = replace(pace, before_speech=WAITING, patient=True)
+        return Listener(partial(self._hear_for, ticket), pace if hands_free else None, expected)
 
     def take(self, listener: Listener[Hearing]) -> None:
         hearing = listener.result
@@ -142,5 +180,7 @@ class Conversation:
         return Hearing(ticket, self.hear(utterance).analysis)
 
     def _count(self, prompt: Prompt, analysis: Analysis) -> None:
+        if analysis.request:
+            return self._dialog.honour(analysis.request)
         voice = self._pool.add(analysis.voice, prompt, analysis.verdict) if analysis.voice else None
-        self._dialog.update(Evidence(analysis.verdict, voice, analysis.literal_match))
+        return self._dialog.update(Evidence(analysis.verdict, voice, analysis.literal_match))

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from dialogauth.answers.bank import Bank
 from dialogauth.answers.expected import Expected
-from dialogauth.domain.evidence import Hindrance, Verdict, unclear
+from dialogauth.domain.evidence import MATCH, Doubt, Hindrance, Verdict, unclear
 from dialogauth.domain.profile import Profile
-from dialogauth.domain.questions import Ask, Prompt
+from dialogauth.domain.questions import Ask, Prompt, Request
 
 if TYPE_CHECKING:
     from dialogauth.answers.matching.checker import AnswerChecker
@@ -26,6 +26,7 @@ class Analysis:
     voice: "Observation | None" = None
     literal_match: bool = False
     """As in `Evidence`."""
+    request: Request | None = None
 
 
 class Examiner:
@@ -39,16 +40,17 @@ class Examiner:
     ) -> None:
         from threadpoolctl import ThreadpoolController
 
-        from dialogauth.answers.parsing.phonetics import jyutping
+        from dialogauth.answers.parsing.requests import request_in
         from dialogauth.voice.engine import Voiceprint
 
         self._expected, self._bank, self._engine, self._checker = expected, bank, engine, checker
         self._pools = ThreadpoolController()
         self._voiceprint = Voiceprint.from_bytes(profile.voiceprint)
-        # Its dictionary takes most of a second to load, which would delay only some answers.
-        jyutping("一")
+        # The dictionaries take most of a second to load, which would delay only some answers.
+        request_in("Xyzzy 一")
 
     def analyse(self, utterance: "Utterance", prompt: Prompt) -> Analysis:
+        from dialogauth.audio.overlap import is_talked_over
         from dialogauth.audio.quality import Unusable, assess
 
         speech = assess(utterance)
@@ -57,17 +59,24 @@ class Examiner:
         if isinstance(prompt, Ask):
             expected = self._expected[prompt.question.id]
         else:
-            expected = self._bank.expect_challenge(prompt.digits)
+            expected = self._bank.expect_challenge(prompt)
         # Idle BLAS threads spin, and would take cores from the recogniser.
         with self._pools.limit(limits=1), ThreadPoolExecutor(1) as beside:
-            voice = beside.submit(self._engine.observe, speech)
+            voice = beside.submit(self._engine.observe, speech, in_parts=expected.on_screen)
             heard = self._checker.hear(speech, expected)
+            # A recording of the owner, played under a reading, would lend it the voice.
+            if expected.on_screen and heard.verdict == MATCH and is_talked_over(speech.samples):
+                return Analysis(unclear(Doubt.TALKED_OVER), heard.text, voice.result())
             literal = expected.always_doubted and expected.matches(heard.text)
-            return Analysis(heard.verdict, heard.text, voice.result(), literal)
+            return Analysis(heard.verdict, heard.text, voice.result(), literal, heard.request)
 
     def llr(self, answers: "Sequence[Observation]") -> float:
         with self._pools.limit(limits=1):
             return float(self._engine.score([self._voiceprint], answers)[0])
+
+    def borrowed(self, answer: "Observation") -> float:
+        with self._pools.limit(limits=1):
+            return float(self._engine.borrowed([self._voiceprint], answer)[0])
 
     def hindrance(self, answers: "Sequence[Observation]") -> Hindrance | None:
         from dialogauth.voice.acoustics import hindrance

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from dialogauth.answers.bank import Bank
     from dialogauth.store.store import Store
 
-_KEYWORD_SETTINGS = ("level", "order", "engine", "interface")
+_KEYWORD_SETTINGS = ("level", "order", "challenge", "engine", "interface")
 
 
 class Home:

@@ -50,10 +50,16 @@ class Pace:
     """Added to that while only a few syllables have been said."""
     before_speech: Seconds = 10
     longest: Seconds = 25
+    patient: bool = False
+    """Whether even clear speech is passed over, if it is no attempt at an answer."""
+
+
+WAITING: Seconds = 40
+"""How long someone who has asked for a moment is given."""
 
 
 def pace_of(prompt: Prompt | Reading) -> Pace:
-    """Five digits or a colour are plainly whole; a name or a sentence may have more to come."""
+    """A challenge or a colour are plainly whole; a name or a sentence may have more to come."""
     match prompt:
         case Challenge():
             return Pace(after_answer=0.4)
@@ -166,6 +172,11 @@ class Listener(Generic[Result]):
         self._dropouts.append(_Dropout(self._endpointer.seconds if self._begun else 0, lost))
         self._drop_judgement()
 
+    def allow(self, seconds: Seconds) -> None:
+        """Wait this much longer for speech to begin."""
+        if self.pace:
+            self.pace = replace(self.pace, before_speech=self.pace.before_speech + seconds)
+
     def stop(self, at: Seconds) -> None:
         """End the recording at this time from its start, with whatever has been said."""
         self._stop_at = min(at, self._stop_at)
@@ -238,7 +249,7 @@ class Listener(Generic[Result]):
         if not paused and (faint or endpointer.silence < pace.after_answer):
             return
         yield (judgement := self.judgement())
-        doubtful = faint or not endpointer.certain
+        doubtful = faint or pace.patient or not endpointer.certain
         if not paused:
             self.over = expected.is_whole(judgement.result())
         elif doubtful and expected.is_stray and expected.is_stray(judgement.result()):

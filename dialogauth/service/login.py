@@ -7,14 +7,14 @@ from dialogauth.dialog.login import LoginDialog
 from dialogauth.domain.decision import Ending
 from dialogauth.domain.errors import Unavailable
 from dialogauth.domain.evidence import Outcome, Seconds
-from dialogauth.domain.questions import Ask, Language, Prompt
+from dialogauth.domain.questions import Ask, Challenge, Language, Prompt, Request
 from dialogauth.service.conversation import Conversation
 from dialogauth.service.deadline import Deadline
 from dialogauth.service.examiner import Analysis, Examiner
 from dialogauth.store.attempts import Attempt
 
 PROMPT_LIFE: Seconds = 120
-"""Ample for a screen reader and a long answer. Older digits would not prove presence."""
+"""Ample for a screen reader and a long answer. An older challenge would not prove presence."""
 LOGIN_LIFE: Seconds = 600
 
 
@@ -28,8 +28,7 @@ class Login(Conversation):
         attempt: Attempt,
         languages: Sequence[Language],
     ) -> None:
-        super().__init__(dialog, self._load)
-        self.languages = languages
+        super().__init__(dialog, self._load, languages)
         self._load_examiner, self._attempt = load_examiner, attempt
         self._loading = Lock()
         self._loaded: Examiner | Unavailable | None = None
@@ -71,20 +70,35 @@ class Login(Conversation):
 
     def _count(self, prompt: Prompt, analysis: Analysis) -> None:
         if self._prompt_deadline.passed or self._login_deadline.passed:
-            self._dialog.expire()
+            self._dialog.end(Ending.EXPIRED)
         else:
             super()._count(prompt, analysis)
         self._settle()
 
     def _settle(self) -> None:
-        prompt = self._dialog.prompt
-        if isinstance(prompt, Ask) and prompt.question.id not in self._asked:
-            # A parallel attempt may have pinned another question in this place.
-            pinned = self._attempt.pin(prompt.question.id)
-            if pinned != prompt.question.id:
+        prompt, turns = self._dialog.prompt, self.turns
+        is_new = not (self.request and turns[-1].prompt == prompt)
+        if isinstance(prompt, Ask) and is_new:
+            self._pin(prompt.question.id)
+        if isinstance(prompt, Challenge) and is_new and not prompt.digits:
+            self._attempt.note_words(prompt.english + prompt.cantonese)
+        # Asking for time must not give a replayer longer to make up a challenge.
+        if is_new or isinstance(prompt, Ask):
+            self._prompt_deadline = Deadline(PROMPT_LIFE)
+        if (outcome := self._dialog.outcome) is not None:
+            course = self._dialog.course
+            self._attempt.finish(
+                outcome, len(course.attempts), expired=self.expired, asked=list(course.answers)
+            )
+            self._outcome = outcome
+
+    def _pin(self, question_id: str) -> None:
+        """A parallel attempt may have pinned another question in this place."""
+        if self.request is Request.ANOTHER:
+            if (spare := self._attempt.pin_spare(question_id)) != question_id:
+                self._dialog.pin_spare(spare)
+            self._asked.append(spare)
+        elif question_id not in self._asked:
+            if (pinned := self._attempt.pin(question_id)) != question_id:
                 self._dialog.pin([*self._asked, pinned])
             self._asked.append(pinned)
-        self._prompt_deadline = Deadline(PROMPT_LIFE)
-        if (outcome := self._dialog.outcome) is not None:
-            self._attempt.finish(outcome, len(self._dialog.turns), expired=self.expired)
-            self._outcome = outcome

@@ -1,9 +1,9 @@
-"""Recording one answer from a microphone, and finding and playing to sound devices."""
+"""Recording one answer from a microphone, and finding microphones."""
 
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Generic
+from typing import Generic
 
 from dialogauth.audio.microphone import Microphone as Microphone
 from dialogauth.audio.microphone import MicrophoneList
@@ -13,9 +13,6 @@ from dialogauth.domain.evidence import Seconds
 from dialogauth.domain.sound import Activity, Fault, SoundFault, Status
 from dialogauth.service.listening import Judge, Listener, Result
 from dialogauth.service.listening import Pace as Pace
-
-if TYPE_CHECKING:
-    from dialogauth.audio.utterance import Utterance
 
 _LOOK_BACK: Seconds = 0.2
 """Hands-free, sound from just before listening began is kept, for those quick to start."""
@@ -89,14 +86,3 @@ def match_microphone(wanted: str) -> str:
     if wanted not in names and len(matches) != 1:
         raise BadInput(f"{wanted!r} does not name one microphone. There are: {names}.")
     return wanted if wanted in names else matches[0]
-
-
-def play(utterance: "Utterance") -> Iterator[None]:
-    """Play a recording for as long as this is iterated over."""
-    from dialogauth.audio.playback import Playback
-
-    with Playback() as playback:
-        playback.start(utterance)
-        while playback.playing:
-            yield
-            time.sleep(0.05)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from dialogauth.dialog.repertoire import Repertoire
 from dialogauth.domain.decision import LIMITS, CheckRates, Policy, Rival
 from dialogauth.domain.errors import Unavailable
 from dialogauth.domain.evidence import LLR
@@ -42,6 +43,10 @@ def load_policy(home: Home, engine: EngineName, level: Level | None = None) -> P
     weights = (_read(SHIPPED_WEIGHTS) | _read(home.weights_file))[engine]
     level = level or home.settings.level
     return make_policy(level, weights.levels[level], weights.voice_cap)
+
+
+def repertoire_of(home: Home) -> Repertoire:
+    return Repertoire(home.bank.challenge_words if home.settings.challenge == "words" else None)
 
 
 def make_policy(level: Level, fitted: Mapping[Rival, float], voice_cap: LLR) -> Policy:

@@ -53,6 +53,7 @@ class Contents(NamedTuple):
     recordings: Sequence[Recording]
     speeches: Sequence[Speech]
     consent: Consent
+    speak: bool = False
 
 
 class ProfileWriter:
@@ -105,6 +106,7 @@ class ProfileWriter:
             engine.enrol(contents.speeches).to_bytes(),
             seconds,
             *contents.consent,
+            contents.speak,
         )
 
     def write(self, engine: Engine, contents: Contents) -> list[str]:
@@ -128,6 +130,7 @@ class ProfileWriter:
         languages: Sequence[Language],
         recordings: Sequence[Recording],
         speeches: Sequence[Speech],
+        speak: bool | None = None,
     ) -> None:
         """Apply only these changes, so that others' since the start stand. None drops an answer."""
 
@@ -135,7 +138,10 @@ class ProfileWriter:
             secrets = {id: each for id, each in {**profile.secrets, **changes}.items() if each}
             self._check_secrets(profile.engine, secrets)
             return changed(
-                profile, secrets=secrets, languages=_in_order([*profile.languages, *languages])
+                profile,
+                secrets=secrets,
+                languages=_in_order([*profile.languages, *languages]),
+                speak=profile.speak if speak is None else speak,
             )
 
         dropped = sum(secret is None for secret in changes.values())

@@ -2,12 +2,13 @@
 
 import hmac
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Literal
 
 from msgspec import structs
 
+from dialogauth.domain.decision import Past
 from dialogauth.domain.errors import Locked, Unavailable, UnknownUser
 from dialogauth.domain.evidence import Outcome
 from dialogauth.domain.profile import Profile
@@ -17,6 +18,9 @@ from dialogauth.store.lockout import Lockout
 from dialogauth.store.records import Account
 from dialogauth.store.tables import Tables
 from dialogauth.store.vault import Vault
+
+_WORDS_REMEMBERED = 900
+"""Those of 150 challenges, in both languages."""
 
 
 class Attempt:
@@ -29,6 +33,7 @@ class Attempt:
             self._key, self._before, self._counted = account.key, before, account.logins
             self.pinned = account.pinned
             """Question ids that must be asked first, in this order."""
+            self.past = Past(account.pinned, account.spare, account.last_asked, account.words)
             self.profile = tables.profile(user, account)
             """The enrolment that this attempt was counted against."""
             tables.log(Event.STARTED, user, via)
@@ -47,7 +52,23 @@ class Attempt:
         self.pinned += (chosen,)
         return chosen
 
-    def finish(self, outcome: Outcome, answers: int, *, expired: bool = False) -> None:
+    def pin_spare(self, question_id: str) -> str:
+        """The same, for the question that is given in place of another."""
+        with self._vault.writing() as tables:
+            account = self._same_account(tables)
+            account.spare = account.spare or question_id
+            tables.put_account(self._user, account)
+        return account.spare
+
+    def note_words(self, words: Sequence[str]) -> None:
+        with self._vault.writing() as tables:
+            account = self._same_account(tables)
+            account.words = (*account.words, *words)[-_WORDS_REMEMBERED:]
+            tables.put_account(self._user, account)
+
+    def finish(
+        self, outcome: Outcome, answers: int, *, expired: bool = False, asked: Sequence[str] = ()
+    ) -> None:
         """Record the end, once. An acceptance stands only if this returns."""
         accepted = outcome is Outcome.ACCEPT
         if self._finished:
@@ -66,6 +87,7 @@ class Attempt:
             else:
                 if accepted:
                     _admit(account, tables.now)
+                    account.last_asked = tuple(asked)
                 else:
                     # The time spent answering is no part of the wait.
                     account.logins = account.logins.restarted(tables.now)

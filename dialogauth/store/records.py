@@ -1,6 +1,7 @@
 """The shapes that are sealed into the store. Changing one changes the stored format."""
 
 import hmac
+from collections.abc import Container
 from typing import Annotated
 
 import msgspec
@@ -23,6 +24,10 @@ class Account(msgspec.Struct, kw_only=True):
     disabled: bool = False
     logins: Lockout = Lockout()
     pinned: tuple[str, ...] = ()
+    spare: str | None = None
+    last_asked: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    """These four are the `Past`."""
     codes: tuple[bytes, ...] = ()
     """Hashes of the recovery codes not yet used."""
     code_issue: int = 0
@@ -46,6 +51,11 @@ class Account(msgspec.Struct, kw_only=True):
 
     def clear_failures(self) -> None:
         self.logins, self.recoveries, self.pinned = Lockout(), Lockout(), ()
+        self.spare = None
+
+    def keep_pins(self, questions: Container[str]) -> None:
+        self.pinned = tuple(id_ for id_ in self.pinned if id_ in questions)
+        self.spare = self.spare if self.spare in questions else None
 
 
 class Draft(msgspec.Struct, kw_only=True):

@@ -97,8 +97,7 @@ class Store:
                 if present != (seen.profile, len(seen.recordings)):
                     continue
                 tables.append_recordings(user, account, more_recordings)
-                same = profile.unchanged_answers(seen.profile)
-                account.pinned = tuple(id_ for id_ in account.pinned if id_ in same)
+                account.keep_pins(profile.unchanged_answers(seen.profile))
                 tables.put_profile(user, account, profile)
                 tables.put_account(user, account)
                 if reservation.draft:

@@ -85,7 +85,7 @@ class Tables:
 
     def put_profile(self, user: str, account: Account, profile: Profile) -> None:
         account.engine = profile.engine
-        account.pinned = tuple(id_ for id_ in account.pinned if id_ in profile.secrets)
+        account.keep_pins(profile.secrets)
         self._put("profile", account.key, user, dataclasses.replace(profile, user=user))
 
     def draft(self, user: str) -> Draft | None:

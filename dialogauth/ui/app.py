@@ -80,8 +80,10 @@ class PageApp(App[None]):
             self._reply(replies[key])
 
     def on_input_submitted(self, event: "Input.Submitted") -> None:
-        if event.value.strip():
-            self._reply(Typed(event.value.strip()))
+        text = event.value.strip()
+        choices = {f"/{number}": reply for number, reply in enumerate(self._page.menu, 1)}
+        if text:
+            self._reply(choices.get(text, Typed(text)))
         else:
             self.action_focus_next()
 
@@ -114,6 +116,8 @@ class PageApp(App[None]):
 class ScreenFront:
     """The flow's side of the app."""
 
+    numbering, reading_time = "voice.press", 0.0
+
     def __init__(self, messages: Messages, start: Callable[[], object]) -> None:
         self.messages = messages
         self.app = PageApp(start)
@@ -121,18 +125,18 @@ class ScreenFront:
         self._page: Page | None = None
 
     def show(self, page: Page) -> None:
-        self._check()
+        self.check()
         self._page, message = page, NewPage(page, self.messages)
         self.show_status(Status(page.meter or Activity.READY))
         self.app.post_message(message)
         while not message.drawn.wait(_FRAME):
-            self._check()
+            self.check()
 
     def show_status(self, status: Status) -> None:
         self.app.status = status
 
     def poll(self, patience: Seconds = 0) -> Reply | None:
-        self._check()
+        self.check()
         try:
             page, reply = self.app.replies.get(timeout=patience)
         except Empty:
@@ -147,10 +151,10 @@ class ScreenFront:
     def conclude(self, page: Page) -> None:
         self.show(page)
         time.sleep(_GLANCE)
-        self._check()
+        self.check()
         self.last_words = (*page.headings, page.detail)
 
-    def _check(self) -> None:
+    def check(self) -> None:
         if self.app.closed:
             raise Cancelled
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from dialogauth.domain.errors import DialogAuthError
+from dialogauth.domain.evidence import Seconds
 from dialogauth.domain.sound import Activity, Status
 from dialogauth.ui.messages import Messages
 
@@ -38,14 +39,19 @@ class Page:
     tone: Tone = "neutral"
     digits: str = ""
     """Drawn large, where that can be done. The headings hold them too."""
+    words: tuple[str, ...] = ()
+    """The same for a challenge of words: a line for each language."""
+    recording: str | None = None
+    """A file in which someone reads the first heading."""
     detail: str = ""
     codes: tuple[str, ...] = ()
+    codes_aloud: bool = False
     notice: str = ""
     entry: Literal["shown", "hidden"] | None = None
     menu: Mapping[str, str] = field(default_factory=dict)
     """Labels by reply. The first is the default."""
     keys: Mapping[str, str] = field(default_factory=dict)
-    """Labels by key, on a page that listens: `ENTER` or a letter."""
+    """Labels by key, on a page that listens: `ENTER` or a letter. Empty ones are not listed."""
     meter: Activity | None = None
     """What the level meter says at first, on a page that has one."""
     progress: Progress | None = None
@@ -61,6 +67,17 @@ Reply = str | Typed
 
 class Front(Protocol):
     messages: Messages
+
+    @property
+    def numbering(self) -> str:
+        """Names the message that says how to choose from a menu."""
+
+    @property
+    def reading_time(self) -> Seconds:
+        """How long a screen reader may take over the present page."""
+
+    def check(self) -> None:
+        """Raise `Cancelled` if the person has left."""
 
     def show(self, page: Page) -> None:
         """Return once the page is on screen."""

@@ -9,18 +9,24 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from dialogauth.domain.evidence import Seconds
 from dialogauth.domain.sound import Activity, Status
 from dialogauth.domain.text import printable
 from dialogauth.ui.front import ENTER, Cancelled, Page, Reply, Typed
 from dialogauth.ui.messages import Messages
 
 _LONGEST_LINE = 4096
+_READING_SPEED = 15
+"""Bytes a second: about 150 English words, or 300 Chinese characters, a minute."""
 
 
 class PlainFront:
     """Writes to standard error, which leaves standard output to a guarded command."""
 
+    numbering = "plain.choose"
+
     def __init__(self, messages: Messages) -> None:
+        self.reading_time: Seconds = 0
         self.messages = messages
         self._page = Page("", ())
         self._announced: set[Activity] = set()
@@ -31,17 +37,19 @@ class PlainFront:
         title = page.title if page.title != before.title else ""
         progress = page.progress.label if page.progress and page.progress != before.progress else ""
         print(file=sys.stderr)
-        say(title, progress, page.notice, *page.headings, page.detail, *page.codes)
+        lines = [title, progress, page.notice, *page.headings, page.detail, *page.codes]
         slash = "/" if page.entry else ""
-        say(*(f"  {slash}{n}  {label}" for n, label in enumerate(page.menu.values(), 1)))
-        if page.keys and page.keys != before.keys:
-            say(*(self._describe(key, label) for key, label in page.keys.items()))
+        lines += [f"  {slash}{n}  {label}" for n, label in enumerate(page.menu.values(), 1)]
+        if page.keys != before.keys:
+            lines += [self._describe(key, label) for key, label in page.keys.items() if label]
+        say(*lines)
+        self.reading_time = len("".join(lines).encode()) / _READING_SPEED
         if page.meter:
             self.show_status(Status(page.meter))
 
     def show_status(self, status: Status) -> None:
         # Announcing that speech has begun would make a screen reader talk over it.
-        if status.activity not in {*self._announced, Activity.SPEECH}:
+        if status.activity not in {*self._announced, Activity.SPEECH, Activity.SPEAKING}:
             self._announced.add(status.activity)
             say(self.messages(f"activity.{status.activity}"))
 
@@ -60,6 +68,9 @@ class PlainFront:
                     print(prompt, end=" ", file=sys.stderr, flush=True)
                 if (reply := self._interpret(_read_line())) is not None:
                     return reply
+
+    def check(self) -> None:
+        """Leaving is a signal here, which raises by itself."""
 
     def conclude(self, page: Page) -> None:
         self.show(page)

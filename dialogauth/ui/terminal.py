@@ -3,38 +3,71 @@
 import os
 import subprocess
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import TypeVar
 
+from dialogauth.domain.errors import DialogAuthError
 from dialogauth.service.home import Home
+from dialogauth.service.loudspeaker import Loudspeaker
 from dialogauth.service.microphone import Launch, Microphone
-from dialogauth.ui.front import Front
-from dialogauth.ui.guard import guarded
+from dialogauth.ui.front import Cancelled, Front
+from dialogauth.ui.guard import guarded, word_error
 from dialogauth.ui.messages import Messages
 from dialogauth.ui.plain import PlainFront
+from dialogauth.ui.voice import SpeakingFront
 
 Result = TypeVar("Result")
 
 
-def run(flow: Callable[[Front], Result], messages: Messages, plain: bool) -> Result:
+@dataclass(frozen=True)
+class Manner:
+    """How pages reach the person."""
+
+    plain: bool = False
+    speak: bool | None = None
+    """None leaves it to the setting, and to the person's own choice."""
+    launch: Launch = subprocess.Popen
+    """Starts each program that uses a sound device."""
+
+
+def run(
+    flow: Callable[[SpeakingFront], Result], home: Home, messages: Messages, manner: Manner
+) -> Result:
     """Call this on the main thread, inside `guarded`."""
-    if plain or not (os.isatty(0) and os.isatty(2)) or os.environ.get("TERM") == "dumb":
-        return flow(PlainFront(messages))
+    aloud = home.settings.speak if manner.speak is None else manner.speak
+
+    def with_voice(silent: Front) -> Result:
+        front = SpeakingFront(silent, Loudspeaker(manner.launch), aloud=aloud)
+        try:
+            return flow(front)
+        except DialogAuthError as error:
+            if not isinstance(error, Cancelled):
+                front.announce(word_error(front.messages, error))
+            raise
+        finally:
+            front.hush()
+
+    if manner.plain or not (os.isatty(0) and os.isatty(2)) or os.environ.get("TERM") == "dumb":
+        return with_voice(PlainFront(messages))
     from dialogauth.ui.app import run_on_screen
 
-    return run_on_screen(messages, flow)
+    return run_on_screen(messages, with_voice)
 
 
-def log_in(
-    home: Home,
-    user: str,
-    *,
-    plain: bool = False,
-    via: str = "login",
-    launch: Launch = subprocess.Popen,
-) -> bool:
+def suit(front: SpeakingFront, home: Home, user: str, manner: Manner) -> None:
+    """Use a language that the person enrolled in, and read aloud if they chose that."""
+    with suppress(DialogAuthError):  # A recovery code works even with a damaged profile.
+        profile = home.store.profile(user)
+        front.aloud |= profile.speak and manner.speak is None
+        if not home.settings.interface and front.messages.language not in profile.languages:
+            front.messages = Messages(profile.languages[0])
+
+
+def log_in(home: Home, user: str, manner: Manner, via: str = "login") -> bool:
     """Hold a whole login. True means accepted; every other ending is False or an error."""
     settings, messages = home.settings, Messages(home.settings.interface)
-    with guarded(messages), Microphone(settings.microphone, launch) as microphone:
+    with guarded(messages), Microphone(settings.microphone, manner.launch) as microphone:
         # The device opens while these load.
         from dialogauth.service.authenticator import Authenticator
         from dialogauth.ui.flows.login import converse
@@ -44,18 +77,17 @@ def log_in(
         authenticator.require_user(user, via)
         microphone.check()
 
-        def flow(front: Front) -> bool:
+        def flow(front: SpeakingFront) -> bool:
+            suit(front, home, user, manner)
             booth = Booth(front, microphone, settings.push_to_talk)
             accepted, verdict = converse(booth, authenticator, user, via)
             front.conclude(verdict)
             return accepted
 
-        return run(flow, messages, plain) is True
+        return run(flow, home, messages, manner) is True
 
 
-def recover(
-    home: Home, user: str, *, plain: bool = False, via: str = "login", reason: str = ""
-) -> bool:
+def recover(home: Home, user: str, manner: Manner, via: str = "login", reason: str = "") -> bool:
     """Log in with a recovery code, which needs neither a microphone nor a model."""
     messages = Messages(home.settings.interface)
     with guarded(messages):
@@ -65,9 +97,10 @@ def recover(
         authenticator = Authenticator(home)
         authenticator.require_user(user, via)
 
-        def flow(front: Front) -> bool:
+        def flow(front: SpeakingFront) -> bool:
+            suit(front, home, user, manner)
             accepted = redeem_code(front, authenticator, user, via, reason)
-            front.conclude(verdict_page(messages, user, accepted))
+            front.conclude(verdict_page(front.messages, user, accepted))
             return accepted
 
-        return run(flow, messages, plain) is True
+        return run(flow, home, messages, manner) is True

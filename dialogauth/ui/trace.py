@@ -24,6 +24,7 @@ _DOUBTS = {
     Doubt.CLIPPED: "clipped",
     Doubt.DROPOUT: "sound was lost",
     Doubt.TOO_NOISY: "too noisy here",
+    Doubt.TALKED_OVER: "two voices at once",
     Doubt.TOO_LONG: "too long",
     Doubt.NO_ANSWER: "no answer given",
     Doubt.HEDGE: "more than one answer",
@@ -46,7 +47,7 @@ def show_replay(replay: Replay, language: Language = "en") -> None:
     )
     for number, played in enumerate(replay.played, 1):
         console.print(*_explain(number, played, policy, language), sep="\n")
-    count = len(replay.played)
+    count = sum(played.turn.request is None for played in replay.played)
     ending = f" after {count} answer{'s' * (count != 1)}: {replay.ending}."
     if not replay.as_expected:
         ending += "\nThe script expects otherwise."
@@ -58,12 +59,13 @@ def _explain(number: int, played: Played, policy: Policy, language: Language) ->
     turn = played.turn
     content = turn.verdict.content
     why_unclear = f": {_DOUBTS[turn.verdict.doubt]}" if turn.verdict.doubt else ""
+    outcome = f"request: {turn.request}" if turn.request else content + why_unclear
     llrs = "  ".join(f"{rival} {llr:+.1f}" for rival, llr in turn.llrs.items())
     heard = f"“{printable(played.heard)}” " if played.heard else ""
     return [
         Text(f"\n{number}. {turn.prompt.wording(language)}", "bold"),
         _row("why", turn.purpose.value),
-        _row("heard", heard, (content + why_unclear, _COLOURS[content])),
+        _row("heard", heard, (outcome, _COLOURS[content])),
         _row("from", f"{printable(played.file.name)}, judged in {played.latency:.2f} s"),
         _row("rivals", llrs),
         _row("fused", f"{turn.fused:+5.1f}  reject ", _gauge(turn.fused, policy), " accept"),

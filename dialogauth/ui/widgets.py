@@ -1,5 +1,6 @@
 """A page, drawn with Textual."""
 
+import re
 from collections.abc import Mapping
 from itertools import zip_longest
 
@@ -79,8 +80,12 @@ class PageView(Vertical):
 
     def _content(self) -> ComposeResult:
         page = self.page
-        for place, heading in enumerate(page.headings):
-            yield _text(heading, "translation" if place else "heading")
+        for place, (heading, words) in enumerate(zip_longest(page.headings, page.words)):
+            if words:
+                yield _text(re.split("[:：]", heading)[0], "lead" if place else "")
+                yield _text(words, "words")
+            else:
+                yield _text(heading, "translation" if place else "heading")
         if page.digits:
             from textual.widgets import Digits
 
@@ -115,7 +120,7 @@ class PageView(Vertical):
 
     def _keys(self) -> dict[str, str]:
         page, messages = self.page, self._messages
-        keys = {key.capitalize(): label for key, label in page.keys.items()}
+        keys = {key.capitalize(): label for key, label in page.keys.items() if label}
         if page.entry or page.menu:
             keys["Enter"] = messages("keys.confirm")
         if page.menu:
@@ -132,4 +137,4 @@ def _progress(progress: Progress) -> Content:
 
 def _hints(keys: Mapping[str, str]) -> Content:
     hints = [Content.assemble((key, "bold $text-accent"), " ", text) for key, text in keys.items()]
-    return Content("    ").join(hints)
+    return Content("   ").join(hints)

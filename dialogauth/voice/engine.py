@@ -15,7 +15,7 @@ from dialogauth.voice.adopted import read_adjustment
 from dialogauth.voice.calibration import SHORT, Calibration, Column, Comparisons
 from dialogauth.voice.embedding import Embedder
 from dialogauth.voice.gmm_scorer import GmmScorer
-from dialogauth.voice.neural_scorer import NeuralScorer
+from dialogauth.voice.neural_scorer import NeuralScorer, same_voice
 from dialogauth.voice.scorer import Scorer, Segment
 from dialogauth.voice.trained import Background, EmbeddingSpace
 from dialogauth.voice.voiceprint import Observation, Vectors, Voiceprint, average, stacked
@@ -24,6 +24,8 @@ __all__ = ["Engine", "Observation", "Voiceprint", "available_engine", "load_engi
 
 PLAINLY_ANOTHER: Mapping[EngineName, float] = {"gmm": -0.5, "gmm+neural": -1.5}
 """LLRs. A new microphone lowers an owner's, so speech is refused only well below even odds."""
+_PART, _PART_LOSS = 1.1, 3.0
+"""Seconds, and how far the LLR of an owner's worst part may fall below that of the whole."""
 _GROUP = 25
 """Seconds of speech."""
 _SHORTEST = 0.5
@@ -55,10 +57,13 @@ class Engine:
         parts = (scorer.enrol(segments) for scorer in self.scorers.values())
         return Voiceprint(_merged([measures, *parts]), sum(seconds))
 
-    def observe(self, speech: Speech) -> Observation:
-        segment = _segment(speech)
-        parts = (scorer.observe(segment) for scorer in self.scorers.values())
-        return Observation(_merged([acoustics.measure(segment.spectra), *parts]), speech.seconds)
+    def observe(self, speech: Speech, *, in_parts: bool = False) -> Observation:
+        segment, count = _segment(speech), round(speech.seconds / _PART)
+        each = (scorer.observe(segment) for scorer in self.scorers.values())
+        pieces = np.array_split(speech.samples, count) if in_parts and count > 1 else []
+        parts = tuple(self.observe(replace(speech, samples=piece)) for piece in pieces)
+        vectors = _merged([acoustics.measure(segment.spectra), *each])
+        return Observation(vectors, speech.seconds, parts)
 
     def compare(
         self, voiceprints: Sequence[Voiceprint], answers: Sequence[Observation]
@@ -79,6 +84,18 @@ class Engine:
 
     def score(self, voiceprints: Sequence[Voiceprint], answers: Sequence[Observation]) -> Column:
         return self.calibration.llrs(self.compare(voiceprints, answers))
+
+    def borrowed(self, voiceprints: Sequence[Voiceprint], answer: Observation) -> Column:
+        """How much of an answer's LLR may come from a recording that was played beside it.
+
+        Where one part is in another voice than the rest, the whole is worth little more than it.
+        """
+        if not answer.parts:
+            return np.zeros(len(voiceprints))
+        llrs = np.array([self.score(voiceprints, [part]) for part in answer.parts])
+        excess = np.maximum(self.score(voiceprints, [answer]) - llrs.min(axis=0) - _PART_LOSS, 0)
+        same = same_voice([part.vectors for part in answer.parts])
+        return np.where(same[llrs.argmin(axis=0), llrs.argmax(axis=0)], 0, excess)
 
     def tells_apart(self, enrolled: Sequence[Speech], others: Sequence[Speech]) -> bool:
         """Whether some of the other recordings are plainly not the enrolled speaker's.

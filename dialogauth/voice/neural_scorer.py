@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dialogauth.voice.calibration import Comparisons
 from dialogauth.voice.embedding import Embedder
@@ -16,6 +17,8 @@ from dialogauth.voice.voiceprint import Vectors, average
 _UNIT = 0.2
 """A cosine. This brings the score near the size of the GMM's."""
 _NEAREST = 50
+_SAME_VOICE = 0.25
+"""A cosine."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,3 +50,11 @@ class NeuralScorer:
     def _closeness(self, voices: Floats) -> Floats:
         """Where many of the cohort lie near, a high score says less."""
         return np.asarray(np.sort(voices @ self.space.cohort.T)[..., -_NEAREST:].mean(axis=-1))
+
+
+def same_voice(parts: Sequence[Vectors]) -> NDArray[np.bool_]:
+    """For each two parts of one recording. Without embeddings, none is known to be."""
+    if "whitened" not in parts[0]:
+        return np.zeros((len(parts), len(parts)), bool)
+    voices = unit(np.array([part["whitened"] for part in parts]))
+    return np.asarray(voices @ voices.T > _SAME_VOICE)

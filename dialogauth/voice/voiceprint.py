@@ -42,6 +42,8 @@ class Voiceprint:
 class Observation:
     vectors: Vectors = field(repr=False)
     seconds: Seconds
+    parts: "tuple[Observation, ...]" = ()
+    """Of a challenge: each second or so, apart."""
 
     @classmethod
     def pool(cls, answers: Sequence[Self]) -> Self:

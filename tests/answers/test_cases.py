@@ -1,7 +1,13 @@
 import csv
+from collections import Counter
 from pathlib import Path
 
 import pytest
+
+from dialogauth.answers.parsing.phonetics import sounds
+from dialogauth.answers.parsing.requests import request_in
+from dialogauth.answers.parsing.words import split_words
+from dialogauth.domain.questions import LANGUAGES
 
 CASES = Path(__file__).parent / "cases"
 
@@ -30,3 +36,23 @@ def test_a_hard_case_gets_its_verdict(bank, row):
 
 def test_no_known_failure_is_a_false_match(bank):
     assert [row for row in read("known-failures.tsv") if result(bank, row) == "match"] == []
+
+
+def test_fresh_right_answers_are_seldom_refused_and_no_other_matches(bank):
+    results = Counter((row["expected"], result(bank, row)) for row in read("held-out.tsv"))
+    right = sum(count for (expected, _), count in results.items() if expected == "match")
+    assert results["mismatch", "match"] == results["unclear", "match"] == 0
+    assert results["match", "mismatch"] <= 0.015 * right
+    assert results["match", "unclear"] <= 0.04 * right
+
+
+def test_requests_are_told_from_each_other_and_from_answers():
+    rows = read("requests.tsv")
+    assert [row for row in rows if (request_in(row["heard"]) or "none") != row["request"]] == []
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_there_are_a_thousand_challenge_words_and_none_is_a_request(bank, language):
+    words = bank.challenge_words[language]
+    assert len({sounds(split_words(word)) for word in words}) == len(words) >= 1000
+    assert not any(map(request_in, words))

@@ -11,7 +11,7 @@ from dialogauth.answers.parsing.spelling import spell_digits, spell_number
 from dialogauth.answers.parsing.words import simplify
 from dialogauth.domain.errors import AmbiguousAnswer, BadInput
 from dialogauth.domain.evidence import MATCH, MISMATCH, Doubt
-from dialogauth.domain.questions import LANGUAGES, Kind
+from dialogauth.domain.questions import LANGUAGES, Challenge, Kind
 from tests.support import dev_clips
 
 DATES = st.dates(datetime.date(1930, 1, 1), datetime.date(2029, 12, 31))
@@ -39,7 +39,9 @@ def test_digits_match_each_way_to_say_them_and_not_with_one_changed(bank, digits
     place = data.draw(st.integers(0, len(digits) - 1))
     other = digits[:place] + str((int(digits[place]) + 1) % 10) + digits[place + 1 :]
     assert_told_apart(bank.expect("staff-id", digits), bank.expect("staff-id", other))
-    assert_told_apart(bank.expect_challenge(digits), bank.expect_challenge(other))
+    assert_told_apart(
+        bank.expect_challenge(Challenge(digits)), bank.expect_challenge(Challenge(other))
+    )
 
 
 @given(st.lists(st.integers(10, 99), min_size=2, max_size=4), st.sampled_from(LANGUAGES))
@@ -132,7 +134,7 @@ def test_an_answer_outside_the_vocabulary_is_judged_as_free_text(bank):
 
 
 def test_a_challenge_is_the_digits_and_nothing_else(bank):
-    challenge = bank.expect_challenge("35724")
+    challenge = bank.expect_challenge(Challenge("35724"))
     assert challenge.judge("Um, " + spell_digits("35724", "en")) == MATCH
     for heard in ("35721, no, 35724", "35724 or 35725", "my staff number is 35724", "357241"):
         assert challenge.judge(heard) == MISMATCH

@@ -24,6 +24,8 @@ def test_people_who_share_a_microphone_stay_within_the_limits(manifest, tmp_path
     # These people enrol on half the speech that a real profile needs.
     assert report["owner_rejected"] < 35
     assert 2 <= report["owner_answers"] <= 4.5
+    clones = [report["overheard"][count]["clone_accepted"] for count in ("1", "3", "10")]
+    assert clones[0] < 10 < clones[2]
     assert "drawn" in report["note"]
     assert (tmp_path / "dialog.png").read_bytes().startswith(b"\x89PNG")
 

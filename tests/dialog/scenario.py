@@ -3,9 +3,10 @@
 from math import log
 from random import Random
 
+from dialogauth.dialog.course import Course
 from dialogauth.dialog.fusion import rate_question
 from dialogauth.dialog.login import LoginDialog
-from dialogauth.domain.decision import CHALLENGE, CheckRates, Policy, Rival
+from dialogauth.domain.decision import CHALLENGE, CheckRates, Past, Policy, Rival
 from dialogauth.domain.evidence import Doubt, Evidence, VoiceEvidence, unclear
 from dialogauth.domain.questions import Ask, Kind, Question
 from dialogauth.domain.settings import Order
@@ -27,9 +28,9 @@ def question(id):
     return Question(id, Kind.TEXT, words, words, FOLLOW_UPS.get(id, ()))
 
 
-def start(seed=0, order=Order.ADAPTIVE, guessability=GUESSABILITY, **options):
+def start(seed=0, order=Order.ADAPTIVE, guessability=GUESSABILITY, repertoire=None, **past):
     rated = [rate_question(question(id), share, POLICY) for id, share in guessability.items()]
-    return LoginDialog(rated, POLICY, order, random=Random(seed), **options)
+    return LoginDialog(rated, POLICY, order, Course(Past(**past)), repertoire, Random(seed))
 
 
 def said(verdict, pooled, challenges=None):

@@ -129,7 +129,7 @@ def test_until_the_voice_has_passed_right_and_wrong_answers_take_one_course(
 @given(logins, each_turn(evidence))
 def test_no_question_is_judged_twice_while_a_person_can_be_challenged(login, answers):
     dialog = play(start(**login), lambda turn, _: answers[turn])
-    dialog.turns = [turn for turn in dialog.turns if not turn.verdict.doubt]
+    dialog.course.turns = [turn for turn in dialog.turns if not turn.verdict.doubt]
     assert len(asked(dialog)) == len(set(asked(dialog)))
 
 

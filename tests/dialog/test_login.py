@@ -1,8 +1,10 @@
+from collections import Counter
 from math import nan
 
 import pytest
 
-from dialogauth.dialog.login import LoginDialog, Repertoire
+from dialogauth.dialog.login import LoginDialog
+from dialogauth.dialog.repertoire import Repertoire
 from dialogauth.domain.decision import Purpose
 from dialogauth.domain.evidence import (
     MATCH,
@@ -93,13 +95,28 @@ def test_pinned_questions_come_first_whatever_the_draw():
         assert asked(dialog)[:2] == ["fruit", "colour"]
 
 
-def test_adaptive_order_draws_at_random_among_the_hard_questions():
-    firsts = {start(seed).prompt.question.id for seed in range(40)}
-    assert firsts == {"staff", "pet"}
+@pytest.mark.parametrize("order", [Order.RANDOM, Order.ADAPTIVE, Order.PATH])
+def test_openings_are_even_and_never_what_the_last_login_gave_away(order):
+    openings, last = Counter(), ()
+    for seed in range(300):
+        dialog = play(start(seed, order, last_asked=last), lambda turn, _: said(MATCH, 9))
+        assert asked(dialog)[0] not in last
+        openings[asked(dialog)[0]] += 1
+        last = tuple(asked(dialog))
+    assert len(openings) == 5
+    assert max(openings.values()) < 0.3 * 300
 
 
-def test_random_order_draws_any_question():
-    assert len({start(seed, Order.RANDOM).prompt.question.id for seed in range(60)}) == 5
+def test_the_only_question_opens_even_if_it_was_overheard():
+    assert start(guessability={"pet": 1e-4}, last_asked=("pet",)).prompt.question.id == "pet"
+
+
+def test_no_challenge_holds_a_word_that_was_given_lately():
+    words = {"en": list("abcdefghijklmno"), "yue": list("甲乙丙丁戊己庚辛壬癸子丑寅卯辰")}
+    dialog = start(repertoire=Repertoire(words), words=("a", "b", "c"))
+    play(dialog, lambda turn, _: said(MATCH, 9, challenges=0.1 + 9 * (turn == 4)))
+    given = [word for turn in dialog.turns[1:] for word in turn.prompt.words("en")]
+    assert sorted(given) == words["en"][3:]
 
 
 def test_fixed_order_follows_the_profile():
@@ -114,7 +131,7 @@ def test_a_path_takes_each_question_s_follow_up():
 
 def test_a_script_that_runs_out_is_undecided():
     class NoDigits(Repertoire):
-        def digits(self, random):
+        def challenge(self, random, given):
             return None
 
         def can_ask(self, question_id):

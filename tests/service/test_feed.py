@@ -24,7 +24,9 @@ class Turns(Conversation):
         def analyse(utterance, _):
             return Analysis(verdict if utterance.seconds else unclear(Doubt.NO_SPEECH), utterance)
 
-        super().__init__(SimpleNamespace(prompt=prompt), lambda: SimpleNamespace(analyse=analyse))
+        super().__init__(
+            SimpleNamespace(prompt=prompt, turns=[]), lambda: SimpleNamespace(analyse=analyse)
+        )
         self.verdicts, self.taken = [], []
 
     def _count(self, prompt, analysis):

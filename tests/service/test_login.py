@@ -14,6 +14,7 @@ from dialogauth import (
     Ask,
     Authenticator,
     BadInput,
+    Challenge,
     Home,
     Outcome,
     Unavailable,
@@ -22,7 +23,7 @@ from dialogauth import (
     enrol_from_script,
     replay,
 )
-from dialogauth.dialog.login import Repertoire
+from dialogauth.dialog.repertoire import Repertoire
 from dialogauth.domain.evidence import MISMATCH
 from dialogauth.service.admin.users import describe
 from dialogauth.service.login import LOGIN_LIFE, PROMPT_LIFE
@@ -56,7 +57,7 @@ def auth(enrolled, home_folder):
 
 @pytest.fixture(autouse=True)
 def known_challenge(monkeypatch):
-    monkeypatch.setattr(Repertoire, "digits", lambda *_: DIGITS)
+    monkeypatch.setattr(Repertoire, "challenge", lambda *_: Challenge(DIGITS))
 
 
 def right_answer(prompt):

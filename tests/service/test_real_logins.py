@@ -123,6 +123,7 @@ def test_a_replay_changes_nothing(office, tmp_path):
 
 
 def test_a_program_can_log_in_with_its_own_audio(office):
+    office.home.change_settings(challenge="digits")
     login, speaker = office.login("fsja"), Speaker("fsja")
     recorded = {each["question"]: each["audio"][0] for each in answers(spoken_by("fsja")[:2])}
     while (prompt := login.prompt) is not None:

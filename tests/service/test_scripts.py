@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.profile import Recording, Secret
+from dialogauth.domain.questions import Challenge
 from dialogauth.service.scripts.format import ScriptWriter, read_script
 
 CLEAN = """user = "mei"
@@ -25,7 +26,7 @@ def meaning(path):
     script = read_script(path)
     (answer,), (challenge,) = script.answers, script.challenges
     files = script.files(answer), script.files(challenge)
-    return script.user, answer.question, answer.value, answer.language, challenge.digits, files
+    return script.user, answer.question, answer.value, answer.language, challenge.challenge(), files
 
 
 @pytest.mark.parametrize(
@@ -57,11 +58,13 @@ def test_a_script_as_people_type_it_means_the_same(tmp_path, clean, typed, encod
         ("user = ", "not valid TOML"),
         (CLEAN.replace("audio", "adio"), "adio"),
         (CLEAN.replace("35724", "3572x"), "not a string of digits"),
+        (CLEAN + 'text = "lemon"', "either"),
+        (CLEAN.replace('digits = "35724"', 'text = "..."'), "some words"),
         ('expect = "maybe"\n' + CLEAN, "maybe"),
         (CLEAN.replace('["b.wav"]', str(["b.wav"] * 1001)), "limit"),
         ("#" * 2_000_000, "limit"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_faulty_script_is_refused_with_its_cause(tmp_path, text, cause):
     (tmp_path / "script.toml").write_text(text)
@@ -70,7 +73,18 @@ def test_a_faulty_script_is_refused_with_its_cause(tmp_path, text, cause):
 
 
 keys = st.sampled_from(
-    ["user", "expect", "answer", "challenge", "speech", "audio", "digits", "question", "value"]
+    [
+        "user",
+        "expect",
+        "answer",
+        "challenge",
+        "speech",
+        "audio",
+        "digits",
+        "text",
+        "question",
+        "value",
+    ]
 )
 values = st.recursive(
     st.one_of(st.text("a3 -", max_size=4), st.integers(0, 99), st.booleans(), st.dates()),
@@ -89,7 +103,7 @@ def test_any_table_is_read_or_refused(tmp_path_factory, table):
 def test_a_written_script_reads_back_and_is_private(tmp_path):
     writer = ScriptWriter(tmp_path / "saved", 'O"Neil 陳')
     writer.add_answer("pet-name", Recording(b"one"), Secret('a "b"\\', 0.1, "", ("c",)), "en")
-    writer.add_challenge("01234", Recording(b"two"))
+    writer.add_challenge(Challenge("01234"), Recording(b"two"), "en")
     script = read_script(writer.path)
     assert (script.user, script.answers[0].value) == ('O"Neil 陳', 'a "b"\\')
     assert script.answers[0].wordings == ["c"]

@@ -14,7 +14,7 @@ from dialogauth.domain.enrolment import (
 )
 from dialogauth.domain.errors import AmbiguousAnswer
 from dialogauth.domain.evidence import Doubt, Hindrance, Outcome
-from dialogauth.domain.questions import Ask, Challenge, Kind, Question
+from dialogauth.domain.questions import LANGUAGES, Ask, Challenge, Kind, Question, Request
 from dialogauth.domain.sound import Fault, SoundFault
 from dialogauth.service.enrolment.takes import Take
 from dialogauth.ui.flows import login, sound_check, speaking
@@ -49,7 +49,8 @@ class ScriptedFront:
         if name:
             self.pages[name] = page
 
-    conclude = show
+    conclude, aloud, reading_time = show, False, 0
+    loudspeaker = SimpleNamespace(play=lambda _: ())
 
     def wait(self):
         return self.reply
@@ -77,16 +78,15 @@ class SteppedEnrolment(Mock):
 
 
 def practice(outcome):
-    return lambda: SimpleNamespace(prompt=None, turns=[], outcome=Outcome(outcome), hindrance=None)
+    return lambda: SimpleNamespace(
+        prompt=None, turns=[], outcome=Outcome(outcome), hindrance=None, cancelled=False
+    )
 
 
 def every_page(language):
     front = ScriptedFront(language)
     booth = speaking.Booth(front, None, push_to_talk=False)
-    with (
-        patch.object(speaking, "Recording", front.capture),
-        patch.object(speaking, "play", lambda _: ()),
-    ):
+    with patch.object(speaking, "Recording", front.capture):
         for tour in (_welcome, _enrol, _add, _edit, _log_in, _record):
             tour(front, booth)
             assert next(front.script, None) is None
@@ -120,6 +120,7 @@ def _enrol(front, booth):
             ("resume", "resume"),
             ("consent", "agree"),
             ("languages", "both"),
+            ("speak", "silent"),
             (None, "pick"),
             ("pick", "birthday"),
             ("type", Typed("03/04")),
@@ -138,7 +139,7 @@ def _enrol(front, booth):
         ]
     )
     enrolment = SteppedEnrolment(
-        resumed=True, finish=lambda: CODES, practise=practice("reject")
+        resumed=True, speak=None, finish=lambda: CODES, practise=practice("reject")
     ).begin(
         *(AskConsent(), ChooseLanguages()),
         *(TypeAnswer(STREET, (BIRTHDAY,), 1, 6), TypeAnswer(BIRTHDAY, (STREET,), 1, 6)),
@@ -163,21 +164,42 @@ def _edit(front, booth):
             ("edit-saved", "finish"),
         ]
     )
-    edit = Mock(user="mei", questions=[STREET], unanswered=[BIRTHDAY], languages=("en",))
+    edit = Mock(
+        user="mei", questions=[STREET], unanswered=[BIRTHDAY], languages=("en",), speak=False
+    )
     edit.step, edit.given_up, edit.count_wordings = Finished(), [], lambda _: 1
     edit.save = lambda: True
     EditFlow(booth, lambda: edit).run()
 
 
 def _log_in(front, booth):
-    names = ("question", "challenge", "recovery", "accepted", "rejected", *Hindrance)
+    names = (
+        "question",
+        "help",
+        "challenge",
+        "digits",
+        "recovery",
+        "accepted",
+        "rejected",
+        *Hindrance,
+    )
     front.script = iter((f"login-{name}", None) for name in names)
     attempt = SimpleNamespace(prompt=Ask(STREET), doubt=None, listen=Mock(), accepted=True)
     attempt.preload, attempt.expired, attempt.hindrance = Mock(), False, None
-    turns = iter([(Challenge("80916"), Doubt.INCOMPLETE), (None, None)])
+    attempt.request, attempt.language, attempt.languages = None, None, LANGUAGES
+    attempt.cancelled = False
+    words = Challenge(english=("garden", "pencil", "holiday"), cantonese=("公園", "鉛筆", "火車"))
+    turns = iter(
+        [
+            (Ask(STREET), None, Request.HELP),
+            (words, Doubt.INCOMPLETE, None),
+            (Challenge("80916"), None, None),
+            (None, None, None),
+        ]
+    )
 
     def take(_):
-        attempt.prompt, attempt.doubt = next(turns)
+        attempt.prompt, attempt.doubt, attempt.request = next(turns)
 
     attempt.take = take
     _, accepted = login.converse(booth, Mock(login=lambda *_: attempt), "mei", "test")
@@ -190,4 +212,4 @@ def _log_in(front, booth):
 
 def _record(front, booth):
     front.script = iter([("record", GOOD), ("take-good", "keep")])
-    record_script(booth, Mock(prompts=[Ask(STREET, at_length=True)]), "mei")
+    record_script(booth, Mock(prompts=[Ask(STREET, at_length=True)], languages=["en"]), "mei")

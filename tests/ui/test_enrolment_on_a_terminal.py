@@ -28,6 +28,7 @@ def test_a_newcomer_is_led_through_an_interrupted_enrolment_that_ends_in_a_login
             ("What name", "美玲[b]\r"),
             ("May we keep your voice", "\r"),
             ("Which languages", "1"),
+            ("read the questions aloud", "\r"),
         ]:
             terminal.wait_for(page)
             terminal.press(keys)
@@ -97,6 +98,7 @@ def test_plain_typing_can_be_hidden_and_an_unfinished_replacement_harms_nothing(
             ("I do not agree.*for 1:", "yes please\r"),
             ("for 1: yes please.*for 1:", "\r"),
             ("3  Both.*for 1:", "３\r"),
+            ("read them aloud.*for 1:", "\r"),
             ("/3  Hide what I type", "/3\r"),
             ("/3  Show what I type.*then press Enter:", "雪球\r"),
         ]:

@@ -93,6 +93,7 @@ def test_both_languages_word_the_same_things_with_the_same_blanks():
         "fault": Fault,
         "activity": Activity,
         "typing": Kind,
+        "wanted": Kind,
     }
     assert {(table, name) for table, names in tables.items() for name in names} <= set(blanks("en"))
 

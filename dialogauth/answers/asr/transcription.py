@@ -88,7 +88,7 @@ class Transcriber:
     def _is_echo(self, text: str) -> bool:
         """When it recognises nothing, Whisper writes nothing or repeats its prompt."""
         listed = self.one_word and text.strip(" .!?").casefold() in _LISTED_WORDS
-        return listed or not text.strip(CANTONESE_CONTEXT)
+        return listed or not text.strip(f"{CANTONESE_CONTEXT},.，")
 
     def _extend(self, paths: Sequence[_Beam]) -> Iterator[_Beam]:
         whisper = self._whisper

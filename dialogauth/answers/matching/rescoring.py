@@ -95,7 +95,7 @@ class Rescorer:
             and not says_less(hypothesis.text, best.text)
         )
         margins = {
-            chosen: _margin(chosen.score, self.heard.prior.of(chosen.text, chosen.language), best)
+            chosen: margin(chosen.score, self.heard.prior.of(chosen.text, chosen.language), best)
             for chosen in islice(claims, MARGINS.second_look_claims)
         }
         margins[best] = 0
@@ -150,7 +150,7 @@ class Rescorer:
         blurred = self.heard.transcriber.one_word and self.expected.kind is Kind.TEXT
         if blurred and score - prior < MARGINS.word_evidence:
             return None
-        return best if score > floor and _margin(score, prior, chosen, rise) > 0 else None
+        return best if score > floor and margin(score, prior, chosen, rise) > 0 else None
 
     def _allowance(self, chosen: Hypothesis) -> tuple[Nats, float]:
         kind, wanted = self.expected.kind, self.expected.text
@@ -182,7 +182,7 @@ class Rescorer:
             yield language, next(own, "")
 
 
-def _margin(score: Nats, prior: Nats, rival: Hypothesis, rise: float = MARGINS.rise) -> Nats:
+def margin(score: Nats, prior: Nats, rival: Hypothesis, rise: float = MARGINS.rise) -> Nats:
     """How far a text's score is above a point part of the way from its prior to its rival's.
 
     Whisper favours common words, so a mumble scores well as "one", and a rare name scores badly

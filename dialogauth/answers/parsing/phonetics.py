@@ -35,6 +35,16 @@ def phonemes(phrase: Words) -> set[str]:
     return {re.sub(r"(.)\1", r"\1", "".join(way)) for way in islice(ways, _MOST_PRONUNCIATIONS)}
 
 
+def sounds(phrase: Words) -> str:
+    """One way to say it, without tones, for measuring how far apart two phrases are."""
+    return "".join(
+        jyutping(word.context[0])[word.context[1]][:-1]
+        if word.chinese
+        else min(pronunciations(word.text))
+        for word in phrase
+    )
+
+
 def romanises(one: Words, other: Words) -> bool:
     """Whether either spells the other's characters, as "Sai Yeung Choi" does 西洋菜."""
     chinese, letters = (one, squash(other)) if one[0].chinese else (other, squash(one))

@@ -54,7 +54,7 @@ def dialog(
         raise click.BadParameter("name a .png, .svg or .pdf file in a folder that exists.")
     chosen = Level(level or home.settings.level)
     engine = open_engine(home)
-    corpus = PreparedCorpus.prepare(read_manifest(manifest), engine)
+    corpus = PreparedCorpus.prepare(read_manifest(manifest), engine, in_parts=True)
     asked = Order(order or home.settings.order)
     (decision,) = decide(corpus, [engine], home, chosen, cross_validate=cross_validate)
     report = measure_logins(corpus, decision, home.bank, asked)
@@ -92,10 +92,14 @@ def _show(report: "DialogReport", title: str) -> None:
                 cell(figures.answers, 1),
                 f"{figures.dialogs:,}",
             )
+    clones = Table("Logins overheard", "Accepted, %", box=None)
+    clones.title = "A perfect clone of the voice"
+    for overheard, accepted in report.clones.items():
+        clones.add_row(str(overheard), cell(accepted))
     lengths = Table("Dialog", "Answers", "Owners rejected, %", box=None)
     lengths.title = "By voice alone, at equal false accepts"
     for answers, rejected in report.fixed.items():
         lengths.add_row("fixed", str(answers), cell(rejected))
     adaptive = report.voice_alone
     lengths.add_row("adaptive", f"{adaptive.answers.value:.2f}", cell(adaptive.errors))
-    Console().print(rates, "", lengths, "", Text(NOTE), sep="\n")
+    Console().print(rates, "", clones, "", lengths, "", Text(NOTE), sep="\n")

@@ -22,7 +22,7 @@ from dialogauth.answers.parsing.words import has_chinese, split_words
 from dialogauth.domain.decision import CHALLENGE
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import MATCH
-from dialogauth.domain.questions import Kind
+from dialogauth.domain.questions import Challenge, Kind
 from dialogauth.evaluation.manifest import MANIFEST_COLUMNS, Clip, read_manifest
 from dialogauth.evaluation.tables import read_table
 
@@ -100,7 +100,8 @@ def read_trials(manifest: Path, bank: Bank) -> dict[Clip, list[AnswerTrial]]:
 
 def _expect(bank: Bank, question: str, text: str) -> Expected[Any]:
     if question == CHALLENGE:
-        return bank.expect_challenge(_figures(text))
+        digits = all(digits_of([piece]) for piece in _numerals(text)) and _figures(text)
+        return bank.expect_challenge(Challenge(digits) if digits else Challenge.of_text(text))
     return bank.expect(question, text)
 
 

@@ -58,7 +58,7 @@ class Conditions:
     ) -> None:
         self._home, self._engine, self._sounds, self._seed = home, engine, sounds, seed
         self._answers = _sample(answers)
-        self.clean = PreparedCorpus.prepare(clips, engine)
+        self.clean = PreparedCorpus.prepare(clips, engine, in_parts=True)
         self._corpus, self._results = cache(self._prepare), cache(self._check_answers)
 
     def measure(
@@ -78,7 +78,9 @@ class Conditions:
     def _set_up(self, name: str) -> tuple[list[PreparedCorpus], list[Result]]:
         if name == OTHER_LANGUAGE:
             crossed = across_languages(self.clean.clips)
-            corpora = [PreparedCorpus.prepare(clips, self._engine) for clips in crossed]
+            corpora = [
+                PreparedCorpus.prepare(clips, self._engine, in_parts=True) for clips in crossed
+            ]
             return corpora, self._results(None) if corpora else []
         channel, at_enrolment = CONDITIONS[name]
         corpus = self._corpus(channel) if channel else self.clean
@@ -111,7 +113,9 @@ class Conditions:
     def _prepare(self, channel: DrawChannel) -> PreparedCorpus:
         enrols = (channel, True) in CONDITIONS.values()
         known = None if enrols else self.clean.voiceprints
-        return PreparedCorpus.prepare(self.clean.clips, self._engine, self._reader(channel), known)
+        return PreparedCorpus.prepare(
+            self.clean.clips, self._engine, self._reader(channel), known, in_parts=True
+        )
 
     def _check_answers(self, channel: DrawChannel | None) -> list[Result]:
         if not self._answers:

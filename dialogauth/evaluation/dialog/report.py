@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -20,6 +21,7 @@ from dialogauth.evaluation.dialog.simulated_speakers import (
     OWNER,
     Persona,
     PlannedLogin,
+    after_overhearing,
     plan_logins,
     simulate,
     simulated_profiles,
@@ -27,6 +29,9 @@ from dialogauth.evaluation.dialog.simulated_speakers import (
 from dialogauth.evaluation.manifest import ALL
 from dialogauth.evaluation.metrics import Estimate, Flags, mean_estimate
 from dialogauth.evaluation.trials import pooled_runs
+
+_OVERHEARD = (1, 3, 10)
+_CLONES = 2000
 
 
 @dataclass(frozen=True)
@@ -67,10 +72,13 @@ class DialogReport:
     """The owners' result if no answer were misheard."""
     fixed: Mapping[int, Estimate]
     """Owners rejected, by voice alone, in dialogs of a set length that let in as many insiders."""
+    clones: Mapping[int, Estimate]
+    """A perfect clone of the voice accepted, by the number of logins that it has overheard."""
 
     def as_json(self) -> dict[str, object]:
         """Rates are in percent."""
         return {
+            "overheard": {n: _json("clone_accepted", rate, 100) for n, rate in self.clones.items()},
             **sets_json(self.sets),
             "voice_alone": _personas_json({OWNER: self.voice_alone}),
             "fixed": {n: _json("owner_rejected", rate, 100) for n, rate in self.fixed.items()},
@@ -96,7 +104,7 @@ def simulate_logins(
         for plan in track(plans, f"Simulating the {persona}"):
             dialog = simulate(plan, profiles, policies[plan.session.speaker], order, errors)
             wrong.append((dialog.outcome is Outcome.ACCEPT) != (persona == OWNER))
-            answers.append(len(dialog.turns))
+            answers.append(len(dialog.course.attempts))
         return Logins(plans, np.array(wrong, bool), np.array(answers, np.intp))
 
     return {persona: logins(persona) for persona in personas}
@@ -127,7 +135,24 @@ def evaluate_dialog(
         (np.bincount(owners.answers) / len(owners.answers)).tolist(),
         never_misheard.of_sets(pooled).figures(),
         {count: _fixed(count, owners, insiders) for count in range(1, MOST_ANSWERS + 1)},
+        _clones([s for s in sessions if s.set in pooled], bank, policies, order),
     )
+
+
+def _clones(
+    sessions: Sequence[LoginSession], bank: Bank, policies: Mapping[str, Policy], order: Order
+) -> dict[int, Estimate]:
+    profiles = simulated_profiles(bank, policies[sessions[0].speaker])
+    plans = plan_logins(OWNER, sessions)[:_CLONES]
+    accepted: dict[int, list[bool]] = {count: [] for count in _OVERHEARD}
+    for plan in track(plans, "Simulating the clone"):
+        policy = policies[plan.claimed]
+        clones = [*islice(after_overhearing(plan, profiles, policy, order), max(_OVERHEARD))]
+        for count, results in accepted.items():
+            dialog = simulate(clones[count - 1], profiles, policy, order)
+            results.append(dialog.outcome is Outcome.ACCEPT)
+    speakers = [plan.claimed for plan in plans]
+    return {count: mean_estimate(results, speakers) for count, results in accepted.items()}
 
 
 def sets_json(sets: BySet) -> dict[str, object]:

@@ -1,9 +1,8 @@
 """A test speaker's answers in the order of one login, with their real voice LLRs."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-
-import numpy as np
+from dataclasses import dataclass, field, replace
+from functools import cache
 
 from dialogauth.domain.evidence import LLR
 from dialogauth.evaluation.manifest import Clip
@@ -21,6 +20,7 @@ class LoginSession(Run):
 
     silent: frozenset[Clip]
     pool: _Pool = field(repr=False)
+    excess: Callable[[Clip], Floats] = field(repr=False)
 
     def has_speech(self, turn: int) -> bool:
         return self._clip(turn) not in self.silent
@@ -28,6 +28,10 @@ class LoginSession(Run):
     def llr(self, turns: Iterable[int], claimed: str) -> LLR:
         clips = frozenset(map(self._clip, turns)) - self.silent
         return float(self.pool(clips)[self.claimed.index(claimed)]) if clips else 0.0
+
+    def borrowed(self, turn: int, claimed: str) -> LLR:
+        clip = self._clip(turn)
+        return 0.0 if clip in self.silent else float(self.excess(clip)[self.claimed.index(claimed)])
 
     def _clip(self, turn: int) -> Clip:
         return self.clips[turn % len(self.clips)]
@@ -41,27 +45,23 @@ def login_sessions(
     for recorded in sessions_of(corpus.clips):
         claimed = tuple(name for name in recorded.claimed if name in corpus.voiceprints)
         silent = frozenset(clip for clip in recorded.clips if clip not in corpus.observations)
-        pool = _pooling(corpus, claimed, calibration_of(recorded.speaker))
+        scores = _scoring(corpus, claimed, calibration_of(recorded.speaker))
         clips, length = recorded.clips, min(len(recorded.clips), _MOST_TURNS)
         for first in range(len(clips)):
             order = tuple(clips[(first + turn) % len(clips)] for turn in range(length))
-            found.append(LoginSession(order, claimed, silent, pool))
+            found.append(LoginSession(order, claimed, silent, *scores))
     return found
 
 
-def _pooling(
-    corpus: PreparedCorpus,
-    claimed: Sequence[str],
-    calibration: Calibration,
-) -> _Pool:
-    """Score a set of clips against every claimed speaker, cached across dialogs."""
-    engine, known = corpus.engine, dict[frozenset[Clip], Floats]()
+def _scoring(
+    corpus: PreparedCorpus, claimed: Sequence[str], calibration: Calibration
+) -> tuple[_Pool, Callable[[Clip], Floats]]:
+    """Score clips against every claimed speaker, cached across dialogs."""
+    engine = replace(corpus.engine, calibration=calibration)
     voiceprints = [corpus.voiceprints[name] for name in claimed]
 
     def pool(clips: frozenset[Clip]) -> Floats:
-        if clips not in known:
-            answers = [corpus.observations[clip] for clip in sorted(clips, key=lambda c: c.name)]
-            known[clips] = np.asarray(calibration.llrs(engine.compare(voiceprints, answers)))
-        return known[clips]
+        answers = [corpus.observations[clip] for clip in sorted(clips, key=lambda c: c.name)]
+        return engine.score(voiceprints, answers)
 
-    return pool
+    return cache(pool), cache(lambda clip: engine.borrowed(voiceprints, corpus.observations[clip]))

@@ -25,6 +25,8 @@ class Edit(Sitting):
         self._secrets, self._recordings = self._dialog.gathered.secrets, []
         self._start = replace(profile, secrets=dict(self._secrets))
         self._voice: list[Recording] = []
+        self.speak = profile.speak
+        """Whether prompts are read aloud."""
 
     @property
     def questions(self) -> list[Question]:
@@ -90,9 +92,10 @@ class Edit(Sitting):
         }
         said = zip(self._dialog.gathered.said, self._recordings, strict=True)
         voice = [*self._voice, *(recording for each, recording in said if each.language in new)]
-        if changes or new:
-            self._writer.edit(changes, new, voice, speech_in(voice))
-        return bool(changes or new)
+        speak = None if self.speak == start.speak else self.speak
+        if edited := bool(changes or new) or speak is not None:
+            self._writer.edit(changes, new, voice, speech_in(voice), speak)
+        return edited
 
     def _secret(self, question_id: str) -> Secret:
         if self._bank.question(question_id).id not in self._secrets:

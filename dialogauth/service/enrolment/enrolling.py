@@ -39,7 +39,7 @@ class Failure(NamedTuple):
 
 def diagnose(practice: Conversation) -> Failure | None:
     """An answer that was heard and never matched is a failure, even where others made up for it."""
-    turns = practice.turns
+    turns = [turn for turn in practice.turns if turn.request is None]
     asked = [(turn.prompt.question, turn.verdict) for turn in turns if isinstance(turn.prompt, Ask)]
     right = {question.id for question, verdict in asked if verdict == MATCH}
     heard = {question.id for question, verdict in asked if verdict.doubt in _OF_THE_ANSWER}
@@ -89,6 +89,15 @@ class Enrolment(Sitting):
         self._gathered.languages = tuple(dict.fromkeys(languages))
         self._next_step()
 
+    @property
+    def speak(self) -> bool | None:
+        """Whether they want prompts read aloud, or None if they have not said."""
+        return self._gathered.speak
+
+    @speak.setter
+    def speak(self, wanted: bool) -> None:
+        self._gathered.speak = wanted
+
     def type_answer(self, typed: str, wordings: Sequence[str] = ()) -> None:
         """Raises `AmbiguousAnswer`, with the dates to choose from, for one like 03/04."""
         step = self.step
@@ -110,7 +119,8 @@ class Enrolment(Sitting):
         """A login against the profile as it would be stored. It grants and counts nothing."""
         profile = self._writer.preview(self._engine, self._contents())
         source = self._writer.source
-        return Conversation(source.dialog(profile), cache(partial(source.examiner, profile)))
+        examiner = cache(partial(source.examiner, profile))
+        return Conversation(source.dialog(profile), examiner, profile.languages)
 
     def cure(self, failure: Failure) -> None:
         """Add the steps that mend what went wrong in a practice login."""
@@ -130,7 +140,8 @@ class Enrolment(Sitting):
             raise BadInput("The enrolment has steps left.")
         consent: Consent = ("asked", gathered.consented_at)
         speeches = speech_in(self._recordings)
-        return Contents(gathered.secrets, gathered.languages, self._recordings, speeches, consent)
+        secrets, speak = gathered.secrets, bool(gathered.speak)
+        return Contents(secrets, gathered.languages, self._recordings, speeches, consent, speak)
 
     @property
     def kept(self) -> list[Kept]:
@@ -147,6 +158,7 @@ class Enrolment(Sitting):
     def _begin(self, gathered: Gathered, recordings: list[Recording]) -> None:
         if (existing := self._writer.existing) is not None:
             gathered.consented_at, gathered.languages = existing.consented_at, existing.languages
+            gathered.speak = existing.speak
         bank, policy = self._home.bank, load_policy(self._home, self._engine.name)
         self._gathered, self._recordings = gathered, recordings
         self._dialog = EnrolmentDialog(bank.questions, bank.readings, policy, gathered)

@@ -92,8 +92,8 @@ class Sitting:
                 secret = self._dialog.gathered.secrets[question.id]
                 heard = self._checker().hear(take.speech, self._bank.read(question.id, secret))
                 wording = learnable(self._bank, question.id, secret, heard.text)
-            case Challenge(digits):
-                heard = self._checker().hear(take.speech, self._bank.expect_challenge(digits))
+            case Challenge() as challenge:
+                heard = self._checker().hear(take.speech, self._bank.expect_challenge(challenge))
                 wording = None
             case _:
                 return take

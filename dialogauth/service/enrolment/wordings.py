@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from dialogauth.answers.bank import MOST_WORDINGS, Bank
+from dialogauth.answers.parsing.requests import request_in
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.profile import Secret
 from dialogauth.domain.questions import Kind
@@ -12,6 +13,8 @@ from dialogauth.domain.questions import Kind
 def learnable(bank: Bank, question_id: str, secret: Secret, heard: str) -> str | None:
     """The wording in a transcript. Another number or date is a mistake, not a wording."""
     expected = bank.read(question_id, secret)
+    if request_in(heard):
+        return None
     if expected.kind in (Kind.TEXT, Kind.CHOICE) and len(secret.wordings) < MOST_WORDINGS:
         wording = expected.parser.wording(heard)
         with suppress(BadInput):

@@ -30,6 +30,9 @@ def weaknesses(home: Home, *, thorough: bool) -> Iterator[str]:
     store = [] if settings.database else [Path(home.store.vault.database.name)]
     for path in (home.store.vault.key_file, *store, home.models, *map(home.resolve, named)):
         yield from _check(path, seen, inside=True)
+    for question in home.bank.questions.values() if settings.banks else ():
+        for recording in question.recordings.values():
+            yield from _check(Path(recording), seen, inside=False)
 
 
 def _code() -> list[Path]:

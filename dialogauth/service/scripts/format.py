@@ -12,7 +12,7 @@ import msgspec
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.files import convert_toml, parse_toml, write_privately
 from dialogauth.domain.profile import Recording, Secret
-from dialogauth.domain.questions import Language, language_tag
+from dialogauth.domain.questions import Challenge, Language, language_tag
 
 MOST_RECORDINGS = 1000
 
@@ -31,7 +31,18 @@ class AnswerEntry(ScriptEntry):
 
 
 class ChallengeEntry(ScriptEntry):
-    digits: str
+    digits: str | None = None
+    text: str | None = None
+
+    def challenge(self) -> Challenge:
+        if (self.digits is None) == (self.text is None):
+            raise BadInput("a challenge needs either `digits` or `text`.")
+        if self.text is not None:
+            return Challenge.of_text(self.text)
+        digits = [char for char in self.digits or "" if char not in " -"]
+        if not digits or not all(char.isdecimal() for char in digits):
+            raise BadInput(f"the challenge {self.digits!r} is not a string of digits.")
+        return Challenge("".join(str(int(char)) for char in digits))
 
 
 class _Document(msgspec.Struct, forbid_unknown_fields=True):
@@ -73,11 +84,9 @@ def read_script(path: Path) -> Script:
     script = Script(
         path, document.user, accepts, document.answer, document.challenge, document.speech
     )
-    for challenge in script.challenges:
-        digits = [char for char in challenge.digits if char not in " -"]
-        if not digits or not all(char.isdecimal() for char in digits):
-            raise BadInput(f"{path}: the challenge {challenge.digits!r} is not a string of digits.")
-        challenge.digits = "".join(str(int(char)) for char in digits)
+    with blamed_on(script):
+        for entry in script.challenges:
+            entry.challenge()
     if not script.entries:
         raise BadInput(f"{path} has no [[answer]], [[challenge]] or [[speech]] entry.")
     if sum(len(entry.audio) for entry in script.entries) > MOST_RECORDINGS:
@@ -101,6 +110,8 @@ def _tidy(table: dict[str, Any]) -> dict[str, Any]:
                 value = [_tidy({"value": each})["value"] for each in listed]
             case "value" | "digits" | "user", int() | date() if not isinstance(value, bool):
                 value = str(value)
+            case "text", list() if all(isinstance(word, str) for word in value):
+                value = " ".join(value)
             case "expect" | "question", str():
                 value = value.strip().lower()
             case "language", str():
@@ -130,10 +141,11 @@ class ScriptWriter:
         typed = {"value": secret.text, "wordings": [*secret.wordings] or None} if secret else {}
         self._add("answer", recording, question=question_id, **typed, language=language)
 
-    def add_challenge(
-        self, digits: str, recording: Recording, language: Language | None = None
-    ) -> None:
-        self._add("challenge", recording, digits=digits, language=language)
+    def add_challenge(self, challenge: Challenge, recording: Recording, language: Language) -> None:
+        text = None if challenge.digits else " ".join(challenge.words(language))
+        self._add(
+            "challenge", recording, digits=challenge.digits or None, text=text, language=language
+        )
 
     def add_speech(self, recording: Recording, language: Language | None = None) -> None:
         self._add("speech", recording, language=language)

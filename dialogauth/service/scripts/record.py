@@ -4,12 +4,12 @@ from pathlib import Path
 from random import SystemRandom
 
 from dialogauth.audio.files import to_flac
-from dialogauth.dialog.login import Repertoire
 from dialogauth.domain.profile import Recording
 from dialogauth.domain.questions import Ask, Challenge, Prompt
 from dialogauth.service.enrolment.enrolling import Enrolment
 from dialogauth.service.enrolment.takes import Take
 from dialogauth.service.home import Home
+from dialogauth.service.policy import repertoire_of
 from dialogauth.service.scripts.format import ScriptWriter
 
 _CHALLENGES = 3
@@ -21,10 +21,11 @@ class ScriptRecorder:
     def __init__(self, home: Home, user: str, folder: Path) -> None:
         profile, questions = home.store.profile(user), home.bank.questions
         self._script = ScriptWriter(folder, profile.user)
-        self.path = self._script.path
+        self.path, self.languages = self._script.path, profile.languages
+        repertoire = repertoire_of(home)
         self.prompts: list[Prompt] = [
             *(Ask(questions[id], at_length=True) for id in profile.secrets if id in questions),
-            *(Challenge(Repertoire().digits(SystemRandom()) or "") for _ in range(_CHALLENGES)),
+            *filter(None, (repertoire.challenge(SystemRandom()) for _ in range(_CHALLENGES))),
         ]
 
     def keep(self, prompt: Prompt, take: Take) -> None:
@@ -32,7 +33,7 @@ class ScriptRecorder:
         if isinstance(prompt, Ask):
             self._script.add_answer(prompt.question.id, recording)
         else:
-            self._script.add_challenge(prompt.digits, recording)
+            self._script.add_challenge(prompt, recording, self.languages[0])
 
 
 def save_enrolment(enrolment: Enrolment, script: ScriptWriter) -> None:
@@ -41,6 +42,6 @@ def save_enrolment(enrolment: Enrolment, script: ScriptWriter) -> None:
         if said.question and secret:
             script.add_answer(said.question, recording, secret, said.language)
         elif said.digits:
-            script.add_challenge(said.digits, recording, said.language)
+            script.add_challenge(Challenge(said.digits), recording, said.language)
         else:
             script.add_speech(recording, said.language)

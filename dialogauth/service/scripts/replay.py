@@ -1,6 +1,7 @@
 """Running the login dialog over a script of recordings. It grants nothing and stores nothing."""
 
 from collections import defaultdict, deque
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -9,12 +10,12 @@ from time import perf_counter
 from dialogauth.answers.bank import Bank
 from dialogauth.audio.files import read_audio
 from dialogauth.audio.quality import require_speech
-from dialogauth.dialog.login import Repertoire
+from dialogauth.dialog.repertoire import Repertoire
 from dialogauth.domain.decision import Ending, Policy, Turn
 from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import Doubt, Outcome, Seconds
 from dialogauth.domain.profile import EngineName, Profile
-from dialogauth.domain.questions import Ask, Prompt
+from dialogauth.domain.questions import Ask, Challenge, Prompt
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.conversation import Conversation
 from dialogauth.service.scripts.format import Script, blamed_on, read_script
@@ -60,14 +61,17 @@ class _Recordings(Repertoire):
         if script.answers and not self._answers:
             raise BadInput(f"{script.path} answers no question that {profile.user!r} enrolled.")
         self._challenges = deque(
-            (entry.digits, file) for entry in script.challenges for file in script.files(entry)
+            (entry.challenge(), file) for entry in script.challenges for file in script.files(entry)
         )
 
     def can_ask(self, question_id: str) -> bool:
         return bool(self._answers[question_id])
 
-    def digits(self, random: Random) -> str | None:
+    def challenge(self, random: Random, given: Container[str] = ()) -> Challenge | None:
         return self._challenges[0][0] if self._challenges else None
+
+    def repeat(self, challenge: Challenge) -> Challenge | None:
+        return self.challenge(Random())
 
     def next_file(self, prompt: Prompt) -> Path:
         if isinstance(prompt, Ask):

@@ -35,7 +35,7 @@ class EditFlow:
         wishes = ["add"] * bool(edit.unanswered) + [
             each for each in LANGUAGES if each not in edit.languages
         ]
-        menu |= messages.labels("edit", *wishes, "finish")
+        menu |= messages.labels("edit", *wishes, "silent" if edit.speak else "aloud", "finish")
         page = Page(
             self._title, (messages("edit.heading"),), notice=self._pages.take_notice(), menu=menu
         )
@@ -45,6 +45,8 @@ class EditFlow:
         by_id = {question.id: question for question in (*edit.questions, *edit.unanswered)}
         if wish == "add":
             self._type(by_id[self._pages.pick(edit.unanswered)], edit.set_answer)
+        elif wish in ("aloud", "silent"):
+            edit.speak = self._front.aloud = wish == "aloud"
         elif wish in LANGUAGES:
             edit.add_language(wish)
         else:

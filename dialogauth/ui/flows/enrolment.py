@@ -33,6 +33,7 @@ class EnrolmentFlow:
 
     def run(self, script: ScriptWriter | None = None) -> None:
         enrolment = self._enrolment
+        self._front.aloud |= bool(enrolment.resumed and enrolment.speak)
         self._introduce()
         self._gather()
         while self._practice_needs_a_cure():
@@ -44,12 +45,14 @@ class EnrolmentFlow:
         # The profile is stored, so leaving from here on is no failure.
         with suppress(Cancelled):
             if codes:
-                ask(self._front, replace(self._page("codes", "saved"), codes=tuple(codes)))
+                self._show_codes(codes)
             self._front.conclude(self._last_page)
 
     def _gather(self) -> None:
         while not isinstance(step := self._enrolment.step, Finished):
             match step:
+                case TypeAnswer() | Say() if self._enrolment.speak is None:
+                    self._offer_speech()
                 case AskConsent():
                     self._ask_consent()
                 case ChooseLanguages():
@@ -87,6 +90,19 @@ class EnrolmentFlow:
     def _choose_languages(self) -> None:
         page = self._page("languages", *self._messages.both_languages, "both")
         self._enrolment.choose_languages(_LANGUAGES[ask(self._front, page)])
+
+    def _offer_speech(self) -> None:
+        """Whoever is already listening is taken to want it at a login too."""
+        front = self._front
+        front.aloud = front.aloud or ask(front, self._page("speak", "silent", "aloud")) == "aloud"
+        self._enrolment.speak = front.aloud
+
+    def _show_codes(self, codes: list[str]) -> None:
+        """They are read aloud only on request, since others may be listening."""
+        page = self._page("codes", *["read"] * self._front.aloud, "saved")
+        page = replace(page, codes=tuple(codes))
+        while ask(self._front, page) == "read":
+            page = replace(page, codes_aloud=True)
 
     def _type_answer(self, step: TypeAnswer) -> None:
         enrolment, messages, pages = self._enrolment, self._messages, self._pages

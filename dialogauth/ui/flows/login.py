@@ -3,30 +3,36 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
+from dialogauth.domain.evidence import Doubt
+from dialogauth.domain.questions import Ask, Prompt, Request
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.conversation import Conversation
 from dialogauth.ui.flows.speaking import Booth, Interrupted, prompt_page
-from dialogauth.ui.front import Expired, Front, Page, Typed, ask
+from dialogauth.ui.front import Cancelled, Expired, Front, Page, Typed, ask
 from dialogauth.ui.messages import Messages
+
+_KEYS = {"a": Request.REPEAT, "w": Request.WAIT, "n": Request.ANOTHER, "h": Request.HELP}
+_LANGUAGE_KEY = "l"
 
 
 def converse(booth: Booth, authenticator: Authenticator, user: str, via: str) -> tuple[bool, Page]:
     """Give the outcome and the last page. It counts an attempt, so check the microphone first."""
-    messages = booth.front.messages
-    login = authenticator.login(user, via)
-    title = partial(messages, "login.title-numbered", user=user)
+    front, login = booth.front, authenticator.login(user, via)
+
+    def title(number: int) -> str:
+        return front.messages("login.title-numbered", user=user, number=number)
+
     try:
-        keys = {"r": messages("keys.recovery")}
-        talk(booth, login, lambda number: title(number=number), keys, _in_background(login.preload))
+        talk(booth, login, title, {"r": "keys.recovery"}, _in_background(login.preload))
     except Interrupted:
-        accepted = redeem_code(booth.front, authenticator, user, via)
-        return accepted, verdict_page(messages, user, accepted)
+        accepted = redeem_code(front, authenticator, user, via)
+        return accepted, verdict_page(front.messages, user, accepted)
     if login.expired:
         raise Expired
-    cure = messages(f"cure.{login.hindrance or 'general'}", user=user)
-    return login.accepted, verdict_page(messages, user, login.accepted, cure)
+    cure = front.messages(f"cure.{login.hindrance or 'general'}", user=user)
+    return login.accepted, verdict_page(front.messages, user, login.accepted, cure)
 
 
 def talk(
@@ -36,18 +42,48 @@ def talk(
     keys: Mapping[str, str] = {},
     meanwhile: Callable[[], None] = lambda: None,
 ) -> None:
-    """Ask and listen until it is over. One of the `keys` raises `Interrupted`."""
-    messages, number = booth.front.messages, 0
+    """Ask and listen until it is over. `keys` name their labels, and raise `Interrupted`."""
+    front, number = booth.front, 0
     while (prompt := conversation.prompt) is not None:
-        number += 1
+        number += conversation.request is None
+        if conversation.language:
+            front.messages = Messages(conversation.language)
+        messages = front.messages
+        own = [each for each in messages.both_languages if each in conversation.languages]
+        languages = [conversation.language] if conversation.language else own
+        labels = {key: messages(name) for key, name in {"h": "keys.help", **keys}.items()}
         page = replace(
-            prompt_page(title(number), prompt, messages.both_languages),
-            notice=messages(f"doubt.{conversation.doubt}") if conversation.doubt else "",
-            keys=keys,
+            prompt_page(title(number), prompt, languages),
+            notice=_remark(messages, conversation, prompt),
+            keys=dict.fromkeys([*_KEYS, _LANGUAGE_KEY], "") | labels,
         )
         listener = conversation.listen(hands_free=not booth.push_to_talk)
-        booth.listen(page, listener, meanwhile)
-        conversation.take(listener)
+        try:
+            booth.listen(page, listener, meanwhile)
+        except Interrupted as pressed:
+            if pressed.key in keys:
+                raise
+            switch = Request.CANTONESE if languages[0] == "en" else Request.ENGLISH
+            conversation.honour(_KEYS.get(str(pressed.key), switch))
+        else:
+            conversation.take(listener)
+    if conversation.cancelled:
+        raise Cancelled
+
+
+def _remark(messages: Messages, conversation: Conversation, prompt: Prompt) -> str:
+    """Answer a request, or say what the last answer lacked. Neither depends on a secret."""
+    match conversation.request, conversation.doubt:
+        case Request.ANOTHER, _:
+            return messages("request.no-other" if conversation.declined else "request.another")
+        case Request.WAIT | Request.HELP as request, _:
+            return messages(f"request.{request}")
+        case None, Doubt.NO_ANSWER | Doubt.INCOMPLETE as doubt:
+            wanted = prompt.question.kind if isinstance(prompt, Ask) else "challenge"
+            return f"{messages(f'doubt.{doubt}')} {messages(f'wanted.{wanted}')}"
+        case None, Doubt() as doubt:
+            return messages(f"doubt.{doubt}")
+    return ""
 
 
 def redeem_code(

@@ -1,4 +1,4 @@
-"""`dialogauth record`: each of a person's questions, and some digits, into a script."""
+"""`dialogauth record`: each of a person's questions, and some challenges, into a script."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ def record_script(booth: Booth, recorder: ScriptRecorder, user: str) -> None:
     messages, count = booth.front.messages, len(recorder.prompts)
     for done, prompt in enumerate(recorder.prompts):
         page = replace(
-            prompt_page(messages("record.title", user=user), prompt, messages.both_languages),
+            prompt_page(messages("record.title", user=user), prompt, recorder.languages[:1]),
             progress=Progress(done / count, messages("record.progress", number=done + 1, of=count)),
         )
         recorder.keep(prompt, booth.record(page, pace_of(prompt), look_over))

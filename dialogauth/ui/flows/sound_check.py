@@ -5,23 +5,24 @@ from dialogauth.service.home import Home
 from dialogauth.service.listening import Pace
 from dialogauth.service.microphone import Microphone, microphone_names
 from dialogauth.ui.flows.speaking import Booth
-from dialogauth.ui.front import Front, Page, Reply, ask
+from dialogauth.ui.front import Page, Reply, ask
+from dialogauth.ui.voice import SpeakingFront
 
 
-def check_sound(front: Front, home: Home) -> None:
+def check_sound(front: SpeakingFront, home: Home) -> None:
     while (reply := _try_microphone(front, home)) != "carry-on":
         if reply == "choose":
             choose_microphone(front, home)
 
 
-def choose_microphone(front: Front, home: Home) -> None:
+def choose_microphone(front: SpeakingFront, home: Home) -> None:
     messages = front.messages
     menu = {"": messages("sound.default")} | {name: name for name in microphone_names()}
     page = Page(messages("sound.title"), (messages("sound.which"),), menu=menu)
     home.change_settings(microphone=ask(front, page) or None)
 
 
-def _try_microphone(front: Front, home: Home) -> Reply:
+def _try_microphone(front: SpeakingFront, home: Home) -> Reply:
     from dialogauth.service.enrolment.takes import look_over
 
     messages, title = front.messages, front.messages("sound.title")

@@ -1,15 +1,16 @@
 """Showing a prompt and recording its answer."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeVar
 
 from dialogauth.domain.enrolment import Reading
-from dialogauth.domain.questions import Challenge, Language, Prompt
+from dialogauth.domain.questions import Ask, Challenge, Language, Prompt
 from dialogauth.domain.sound import Activity, SoundFault
 from dialogauth.service.listening import Expectation, Judge, Listener, Pace
-from dialogauth.service.microphone import Microphone, Recording, play
-from dialogauth.ui.front import ENTER, Front, Page, Reply, ask
+from dialogauth.service.microphone import Microphone, Recording
+from dialogauth.ui.front import ENTER, Page, Reply, ask
+from dialogauth.ui.voice import SpeakingFront
 
 if TYPE_CHECKING:
     from dialogauth.service.enrolment.takes import Take
@@ -25,10 +26,20 @@ _MOST_SHOWN = 100
 class Interrupted(Exception):
     """One of the page's own keys was pressed in place of an answer."""
 
+    def __init__(self, key: Reply) -> None:
+        self.key = key
 
-def prompt_page(title: str, prompt: Prompt | Reading, languages: Iterable[Language]) -> Page:
-    digits = prompt.digits if isinstance(prompt, Challenge) else ""
-    return Page(title, tuple(map(prompt.wording, languages)), digits=digits)
+
+def prompt_page(title: str, prompt: Prompt | Reading, languages: Sequence[Language]) -> Page:
+    page = Page(title, tuple(map(prompt.wording, languages)))
+    match prompt:
+        case Challenge(digits) if digits:
+            return replace(page, digits=digits)
+        case Challenge():
+            return replace(page, words=tuple("    ".join(prompt.words(each)) for each in languages))
+        case Ask(question):
+            return replace(page, recording=question.recordings.get(languages[0]))
+    return page
 
 
 def unhurried(pace: Pace) -> Pace:
@@ -39,7 +50,7 @@ def unhurried(pace: Pace) -> Pace:
 class Booth:
     """A front end with a microphone."""
 
-    front: Front
+    front: SpeakingFront
     microphone: Microphone
     push_to_talk: bool
 
@@ -54,6 +65,8 @@ class Booth:
         front.show(replace(page, keys=keys, meter=Activity.READY if manual else Activity.LISTENING))
         if manual:
             _is_enter(front.wait())
+            front.beep()
+        listener.allow(front.reading_time)
         recording = Recording(self.microphone, listener)
         for status in recording:
             front.show_status(status)
@@ -74,6 +87,7 @@ class Booth:
             page,
             tone="neutral" if advice else "good",
             digits="",
+            words=(),
             detail="" if advice else messages("review.clear", seconds=take.seconds),
             notice="\n".join(advice),
             menu=messages.labels("review", choices[0], "listen", *choices[1:]),
@@ -101,12 +115,12 @@ class Booth:
     def _play(self, page: Page, take: "Take") -> None:
         keys = {ENTER: self.front.messages("keys.stop")}
         self.front.show(replace(page, detail="", notice="", keys=keys, meter=Activity.PLAYING))
-        for _ in play(take.utterance):
+        for _ in self.front.loudspeaker.play(take.utterance):
             if self.front.poll():
                 break
 
 
 def _is_enter(reply: Reply | None) -> bool:
-    if reply not in (None, ENTER):
-        raise Interrupted
+    if reply is not None and reply != ENTER:
+        raise Interrupted(reply)
     return reply == ENTER

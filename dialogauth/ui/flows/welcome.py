@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from dialogauth.domain.errors import BadInput
 from dialogauth.service.home import Home
 from dialogauth.ui.flows.sound_check import check_sound
-from dialogauth.ui.front import Front, Page, Typed, ask
+from dialogauth.ui.front import Page, Typed, ask
 from dialogauth.ui.messages import Messages
+from dialogauth.ui.voice import SpeakingFront
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Wish:
     user: str
 
 
-def greet(front: Front, home: Home, usual_name: str) -> Wish | None:
+def greet(front: SpeakingFront, home: Home, usual_name: str) -> Wish | None:
     while True:
         messages = front.messages
         page = Page(
@@ -38,7 +39,7 @@ def greet(front: Front, home: Home, usual_name: str) -> Wish | None:
             return _ask_wish(front, home, usual_name, newcomer=reply == "start")
 
 
-def _ask_wish(front: Front, home: Home, usual_name: str, *, newcomer: bool) -> Wish:
+def _ask_wish(front: SpeakingFront, home: Home, usual_name: str, *, newcomer: bool) -> Wish:
     messages, title, problem = front.messages, front.messages("welcome.title"), ""
     while True:
         menu = {"usual": messages("welcome.usual-name", user=usual_name)}

@@ -14,6 +14,7 @@ from dialogauth.audio.files import read_audio
 from dialogauth.audio.quality import Speech, assess
 from dialogauth.audio.utterance import RATE, Utterance
 from dialogauth.domain.evidence import MATCH, MISMATCH, Doubt
+from dialogauth.domain.questions import Challenge
 from dialogauth.evaluation.tables import read_table
 from dialogauth.service.home import Home
 from dialogauth.service.models.recogniser import load_checker
@@ -189,7 +190,7 @@ def test_silence_and_noise_never_match_what_whisper_imagines(checker, shared):
 
 
 def test_an_everyday_noise_is_never_a_wrong_answer(checker, shared):
-    answers = [BANK.expect("pet-name", "Mochi"), BANK.expect_challenge("35724")]
+    answers = [BANK.expect("pet-name", "Mochi"), BANK.expect_challenge(Challenge("35724"))]
     paths, judged = sorted((shared / "noise" / "everyday").glob("*.opus")), []
     for path in paths:
         sound = read_audio(path).samples
@@ -206,11 +207,11 @@ def test_an_everyday_noise_is_never_a_wrong_answer(checker, shared):
 def test_a_challenge_needs_its_digits_and_nothing_else(checker):
     clip = dev_clips(text="one five two one seven")[0]
     check = checker.attend(speech_of(clip))
-    assert check(BANK.expect_challenge("15217")).verdict == MATCH
-    assert check(BANK.expect_challenge("80934")).verdict == MISMATCH
+    assert check(BANK.expect_challenge(Challenge("15217"))).verdict == MATCH
+    assert check(BANK.expect_challenge(Challenge("80934"))).verdict == MISMATCH
     for other in ("one five two oh six", "repeat"):
         both = assess(in_a_row([clip["path"], dev_clips(text=other)[0]["path"]], 0.3))
-        assert checker.hear(both, BANK.expect_challenge("15217")).verdict != MATCH
+        assert checker.hear(both, BANK.expect_challenge(Challenge("15217"))).verdict != MATCH
 
 
 def test_both_halves_of_thirty_seconds_are_heard_and_more_are_refused(checker):
@@ -234,7 +235,7 @@ def test_a_file_with_a_tag_in_mid_stream_is_heard_whole(checker, shared):
 
 def test_threads_can_share_a_listener(checker):
     speeches = [speech_of(clip) for clip in dev_clips(set="digits")[:4]]
-    expected = BANK.expect_challenge("35724")
+    expected = BANK.expect_challenge(Challenge("35724"))
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(lambda speech: checker.hear(speech, expected), speeches))
     assert together == [checker.hear(speech, expected) for speech in speeches]
