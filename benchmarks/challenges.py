@@ -20,7 +20,7 @@ from dialogauth.dialog.fusion import rate_question
 from dialogauth.dialog.login import LoginDialog
 from dialogauth.dialog.pooling import VoicePool
 from dialogauth.domain.evidence import MATCH, Evidence, Outcome, VoiceEvidence
-from dialogauth.domain.questions import Ask
+from dialogauth.domain.questions import LANGUAGES, Ask
 from dialogauth.evaluation.manifest import Role, read_manifest
 from dialogauth.evaluation.parallel import on_all_cores
 from dialogauth.evaluation.trials import by_speaker, enrol_speakers, sessions_of
@@ -38,13 +38,9 @@ UNDER = {"under": 1, "under, softer": 0.5}
 
 
 def with_text(part):
-    """`bilingual` is split by speaker: the even ones were tuned on."""
-    bilingual = read_manifest(DEV.parent / "bilingual" / "manifest.tsv")
-    clips = [
-        c for c in bilingual if c.language == "en" and int(c.speaker[2:]) % 2 == (part == "dev")
-    ]
-    sets = ("accented", "cantonese")
-    return clips + [c for c in read_manifest(DEV.parent / part / "manifest.tsv") if c.set in sets]
+    clips = read_manifest(DEV.parent / part / "manifest.tsv")
+    sets = ("accented", "cantonese", "bilingual")
+    return [clip for clip in clips if clip.set in sets and clip.language in LANGUAGES]
 
 
 def readings(part, most):
@@ -102,7 +98,7 @@ def replayers(count, *modes):
     def accepted(mode, pair):
         session, owner = pair
         profile = SimpleNamespace(voiceprint=voiceprints[owner].to_bytes())
-        examiner = Examiner(profile, {}, HOME.bank, engine, checker)
+        examiner = Examiner(profile, {}.get, HOME.bank, engine, checker)
         random, dialog = Random(session.speaker + owner), LoginDialog(questions, policy)
         pool, voice = VoicePool(examiner.llr, examiner.borrowed), VoiceEvidence(0)
         while (prompt := dialog.prompt) is not None:

@@ -11,12 +11,17 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import count, islice
 from pathlib import Path
+from random import Random
 
+from dialogauth.domain.diagnosis import Cause, Diagnosis
 from dialogauth.domain.profile import Profile, Recording, Secret
 from dialogauth.service.home import Home
 from dialogauth.store.events import Entry
+from dialogauth.store.logins.diagnoses import sealed_diagnosis
 from dialogauth.store.records import Account, Person
 from dialogauth.store.sealing import new_key
 
@@ -34,6 +39,7 @@ SIZES = {"small": (1, 0), "medium": (1000, 100_000), "large": (10_000, 1_000_000
 
 def fill(home: Home, users: int, entries: int) -> None:
     secrets = {"staff-id": Secret("7351902", 1e-4), "birthday": Secret("1984-03-27", 1e-3)}
+    failures = []
     with home.store.vault.writing(create=True) as tables:
         for number in range(users):
             user, now = f"user {number}", datetime.now(UTC)
@@ -41,10 +47,18 @@ def fill(home: Home, users: int, entries: int) -> None:
             account = Account(key=new_key(), enrolled_at=tables.now, engine="gmm")
             account.issue_codes()
             tables.put_person(user, Person(account, profile, [Recording(bytes(2000))]))
-        tables.append_entries(
-            Entry(tables.now - n, f"user {n % users}", "accepted", "login", "root@a", "answers: 3")
-            for n in range(entries, 0, -1)
-        )
+            failures.append(sealed_diagnosis(account.key, user, Diagnosis(Cause.VOICE)))
+        tables.append_entries(islice(logins(tables.now - entries, failures), entries))
+
+
+def logins(at: float, failures: list[str]) -> Iterator[Entry]:
+    """One a second, of which a tenth fail."""
+    random = Random(0)
+    for second in count():
+        number, fails = random.randrange(len(failures)), random.random() < 0.1
+        end = ("rejected", f"answers: 3{failures[number]}") if fails else ("accepted", "answers: 3")
+        for event, detail in (("started", ""), end):
+            yield Entry(at + second, f"user {number}", event, "login", "root@a", detail)
 
 
 def measure(arguments: list[str], home: Home) -> tuple[float, float]:
@@ -58,7 +72,7 @@ def measure(arguments: list[str], home: Home) -> tuple[float, float]:
         stderr=subprocess.DEVNULL,
     )
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in (0, int("report" in arguments)):
         raise SystemExit(f"{arguments} failed.")
     return time.perf_counter() - began, usage.ru_maxrss / 1000
 
@@ -71,7 +85,13 @@ def describe(results: list[tuple[float, float]]) -> str:
 
 def main(runs: int) -> None:
     quick = ["users list", "audit --last 20", "audit --user 'user 0'"]
-    slow = ["audit", "audit --json", "backup {run}.backup", "restore {run}.backup --home {run}"]
+    slow = [
+        "report",
+        "audit",
+        "audit --json",
+        "backup {run}.backup",
+        "restore {run}.backup --home {run}",
+    ]
     jobs = {"Login, without sound or models": (["-c", LOGIN], 4 * runs)}
     for command in quick + slow:
         arguments = ["-m", "dialogauth", *shlex.split(command)]
@@ -85,11 +105,11 @@ def main(runs: int) -> None:
             fill(home, *size)
         sizes = (f"Users: {users:,}; entries: {entries:,}" for users, entries in SIZES.values())
         print("| Job", *sizes, sep=" | ", end=" |\n|---|---|---|---|\n")
-        for label, (arguments, count) in jobs.items():
+        for label, (arguments, repeats) in jobs.items():
             # The sizes take turns, so that a busy moment slows them alike.
             rounds = [
                 [measure([word.format(run=run) for word in arguments], home) for home in homes]
-                for run in range(count)
+                for run in range(repeats)
             ]
             cells = (describe(list(results)) for results in zip(*rounds, strict=True))
             print(f"| {label}", *cells, sep=" | ", end=" |\n", flush=True)

@@ -17,6 +17,7 @@ from dialogauth.domain.errors import (
     DialogAuthError,
     Locked,
     OtherVoice,
+    StaleToken,
     Unavailable,
     UnknownUser,
 )
@@ -54,6 +55,7 @@ __all__ = [
     "Reading",
     "Request",
     "Say",
+    "StaleToken",
     "TypeAnswer",
     "Unavailable",
     "UnknownUser",

@@ -56,7 +56,7 @@ def test_the_api_examples_run_a_login_and_an_enrolment(capsys):
     names = {"record": record, "input": lambda question: ANSWERS[question_in(question)][0]}
     exec("".join(blocks(ROOT / "docs" / "api.md", "python")), names)
 
-    assert capsys.readouterr().out == "Welcome\n"
+    assert capsys.readouterr().out == "Welcome\n" * 2
     assert "old-phone" in names["auth"].home.store.profile("alex").secrets
     assert names["auth"].home.store.profile("alex").speech_seconds >= 50
     assert names["recovery_codes"]

@@ -45,6 +45,7 @@ class Bank:
         self._entries = entries
         self._vocabularies = vocabularies
         self._terms_by_id: dict[str, QuestionTerms] = {}
+        self._editions: dict[str, str] = {}
         self.questions: Mapping[str, Question] = {
             name: entry.question() for name, entry in entries.items()
         }
@@ -96,9 +97,11 @@ class Bank:
 
     def edition(self, question_id: str) -> str:
         """Changes with anything that decides how an answer is read, or what it is worth."""
-        entry = self._entries[question_id]
-        encoded = msgspec.json.encode([_RULES_EDITION, entry, self._vocabulary(entry.vocabulary)])
-        return hashlib.sha256(encoded).hexdigest()[:16]
+        if question_id not in self._editions:
+            entry = self._entries[question_id]
+            parts = msgspec.json.encode([_RULES_EDITION, entry, self._vocabulary(entry.vocabulary)])
+            self._editions[question_id] = hashlib.sha256(parts).hexdigest()[:16]
+        return self._editions[question_id]
 
     def expect_challenge(self, challenge: Challenge) -> Expected[Any]:
         """Its digits or words, and nothing else said."""

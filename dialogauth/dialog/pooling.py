@@ -24,16 +24,18 @@ class VoicePool(Generic[Answer]):
         self._score, self._score_challenges = score, score_challenges or score
         self._borrowed = borrowed
         self.answers: list[Answer] = []
-        self.challenges: list[Answer] = []
+        self.challenges: dict[int, LLR] = {}
+        """The places of those among the answers, and what each borrowed."""
 
     def add(self, answer: Answer, prompt: Prompt, verdict: Verdict) -> VoiceEvidence:
-        self.answers.append(answer)
         # A wrong challenge is left out: the owner's voice on other words is what a replayer has.
         if isinstance(prompt, Challenge) and verdict == MATCH:
-            self.challenges.append(answer)
+            self.challenges[len(self.answers)] = self._borrowed(answer)
+        self.answers.append(answer)
         return VoiceEvidence(self._score(self.answers), self._on_challenges())
 
     def _on_challenges(self) -> LLR:
         if not self.challenges:
             return 0.0
-        return self._score_challenges(self.challenges) - fmean(map(self._borrowed, self.challenges))
+        pooled = self._score_challenges([self.answers[place] for place in self.challenges])
+        return pooled - fmean(self.challenges.values())

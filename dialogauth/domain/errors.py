@@ -34,6 +34,13 @@ class OtherVoice(BadInput):
         )
 
 
+class StaleToken(BadInput):
+    """A login's token has been used, or its deadline has passed."""
+
+    def __init__(self) -> None:
+        super().__init__("That token is used up, expired or unknown. Start a new login.")
+
+
 class Unavailable(DialogAuthError):
     """The microphone, a model or the store is missing or damaged."""
 

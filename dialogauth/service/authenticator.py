@@ -1,9 +1,12 @@
 """The way in for every front end."""
 
 from collections.abc import Callable
+from functools import partial
 from random import Random
 from threading import Lock
 from typing import TYPE_CHECKING
+
+from msgspec import msgpack
 
 from dialogauth.dialog.course import Course
 from dialogauth.dialog.fusion import could_pass
@@ -11,12 +14,18 @@ from dialogauth.dialog.login import LoginDialog
 from dialogauth.dialog.repertoire import Repertoire
 from dialogauth.domain.errors import Unavailable, UnknownUser
 from dialogauth.domain.profile import SPEAKER_MODEL_FILE, EngineName, Profile
+from dialogauth.domain.text import printable
+from dialogauth.service.admin import users as administration
+from dialogauth.service.admin.report import DAYS, Report, make_report
+from dialogauth.service.admin.users import Summary
 from dialogauth.service.examiner import Examiner
 from dialogauth.service.home import Home
 from dialogauth.service.login import Login
+from dialogauth.service.login_state import LoginState
 from dialogauth.service.models.recogniser import load_checker, require_recogniser
 from dialogauth.service.policy import load_policy, repertoire_of
-from dialogauth.service.secrets import expected_answers, rated_questions
+from dialogauth.service.secrets import expected_answer, rated_questions
+from dialogauth.store.events import FROM
 
 if TYPE_CHECKING:
     from dialogauth.answers.matching.checker import AnswerChecker
@@ -24,9 +33,11 @@ if TYPE_CHECKING:
     from dialogauth.service.enrolment.enrolling import Enrolment
     from dialogauth.voice.engine import Engine
 
+_LONGEST_SOURCE = 100
+
 
 class Authenticator:
-    """Enrols people and logs them in. Keep one, so that its models load once."""
+    """Enrols people and logs them in. Keep one, which threads may share: its models load once."""
 
     def __init__(self, home: Home | None = None) -> None:
         self.home = home or Home()
@@ -34,17 +45,47 @@ class Authenticator:
         self._engines: dict[EngineName, Engine] = {}
         self._checker: AnswerChecker | None = None
 
-    def login(self, user: str, via: str = "api") -> Login:
-        """Count an attempt and give its first prompt, without waiting for any model."""
+    def login(self, user: str, via: str = "api", *, source: str = "") -> Login:
+        """Count an attempt and give its first prompt, without waiting for any model.
+
+        `source` says where it came from, such as an address, for the audit trail.
+        """
+        via = _with_source(via, source)
         # A fault of the set-up, found here, costs no attempt.
         self.require_user(user, via)
         profile = self.home.store.profile(user)
         self.dialog(profile)
-        self._require_models(profile.engine)
+        self.require_models(profile.engine)
         attempt = self.home.store.begin_attempt(user, via)
         profile = attempt.profile
         dialog = self.dialog(profile, course=Course(attempt.past))
-        return Login(dialog, lambda: self.examiner(profile), attempt, profile.languages)
+        return Login(dialog, partial(self.examiner, profile), attempt)
+
+    def resume(self, token: str) -> Login:
+        """Take up a login from any process that shares the store. Answering spends the token."""
+        attempt, kept, left = self.home.store.resume_attempt(token)
+        state = msgpack.decode(kept, type=LoginState)
+        dialog = self.dialog(attempt.profile, course=state.course)
+        return Login(dialog, partial(self.examiner, attempt.profile), attempt, (state, left))
+
+    def users(self) -> list[Summary]:
+        return administration.list_users(self.home)
+
+    def unlock(self, user: str) -> None:
+        administration.unlock(self.home, user)
+
+    def disable(self, user: str) -> None:
+        administration.set_disabled(self.home, user, True)
+
+    def enable(self, user: str) -> None:
+        administration.set_disabled(self.home, user, False)
+
+    def delete(self, user: str) -> None:
+        administration.delete(self.home, user)
+
+    def report(self, days: float = DAYS) -> Report:
+        """Who is struggling, and what looks like an attack."""
+        return make_report(self.home, days)
 
     def require_user(self, user: str, via: str) -> None:
         """Refuse a name that is not enrolled, and note it in the audit trail."""
@@ -54,11 +95,11 @@ class Authenticator:
 
     def preload(self, user: str) -> None:
         """Load what this person's login needs, so that the first answer is as quick as the rest."""
-        self.examiner(self.home.store.profile(user))
+        self.examiner(self.home.store.profile(user)).warm_up()
 
-    def recover(self, user: str, code: str, via: str = "api") -> bool:
+    def recover(self, user: str, code: str, via: str = "api", *, source: str = "") -> bool:
         """Spend a one-time recovery code in place of a spoken login."""
-        return self.home.store.redeem(user, code, via)
+        return self.home.store.redeem(user, code, _with_source(via, source)) is not None
 
     def enrol(
         self,
@@ -109,8 +150,9 @@ class Authenticator:
 
             with self._upgrading:
                 profile = upgraded(self.home, profile, engine, keep=not replaying)
-        expected = expected_answers(profile.secrets, bank, load_policy(self.home, profile.engine))
-        return Examiner(profile, expected, bank, engine, self.checker(fetch=replaying))
+        policy = load_policy(self.home, profile.engine)
+        expect = partial(expected_answer, profile.secrets, bank, policy)
+        return Examiner(profile, expect, bank, engine, self.checker(fetch=replaying))
 
     def engine(self, name: EngineName) -> "Engine":
         with self._loading:
@@ -125,10 +167,14 @@ class Authenticator:
             self._checker = self._checker or load_checker(self.home, fetch=fetch)
             return self._checker
 
-    def _require_models(self, engine: EngineName) -> None:
+    def require_models(self, engine: EngineName) -> None:
         require_recogniser(self.home)
         speaker_model = self.home.models / SPEAKER_MODEL_FILE
         if engine == "gmm+neural" and not speaker_model.is_file():
             raise Unavailable(
                 f"The speaker model {speaker_model} is missing. Run `dialogauth models fetch`."
             )
+
+
+def _with_source(via: str, source: str) -> str:
+    return via + FROM + printable(source[:_LONGEST_SOURCE]) if source else via

@@ -114,9 +114,7 @@ class Conversation:
     @property
     def hindrance(self) -> Hindrance | None:
         """After a rejection, what was wrong with the sound, whether or not that was the cause."""
-        if self.outcome is Outcome.REJECT and self._pool.answers:
-            return self._examiner().hindrance(self._pool.answers)
-        return None
+        return self._hindrance() if self.outcome is Outcome.REJECT else None
 
     def hear(self, utterance: "Utterance") -> Hearing:
         """Do the slow work on an answer. This changes nothing, so the result may be dropped."""
@@ -165,9 +163,12 @@ class Conversation:
             # Talk without an end is likelier somebody else's than a wrong answer.
             hearing = Hearing(hearing.ticket, Analysis(unclear(Doubt.TOO_LONG)))
         with self._lock:
-            self.submit(hearing)
-            if hearing.verdict.doubt is None:
+            if hearing.verdict.doubt is None and hearing.ticket is self._ticket:
                 self._speech_level = listener.speech_level
+            self.submit(hearing)
+
+    def _hindrance(self) -> Hindrance | None:
+        return self._examiner().hindrance(self._pool.answers) if self._pool.answers else None
 
     def _turn(self) -> tuple[object, Prompt]:
         with self._lock:

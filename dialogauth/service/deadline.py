@@ -11,5 +11,9 @@ class Deadline:
         self._monotonic, self._wall = time.monotonic() + allowed, time.time() + allowed
 
     @property
+    def left(self) -> Seconds:
+        return min(self._monotonic - time.monotonic(), self._wall - time.time())
+
+    @property
     def passed(self) -> bool:
-        return time.monotonic() > self._monotonic or time.time() > self._wall
+        return self.left < 0

@@ -1,12 +1,15 @@
 """The models, loaded and set to one person's profile."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from dialogauth.answers.bank import Bank
 from dialogauth.answers.expected import Expected
+from dialogauth.domain.errors import BadInput
 from dialogauth.domain.evidence import MATCH, Doubt, Hindrance, Verdict, unclear
 from dialogauth.domain.profile import Profile
 from dialogauth.domain.questions import Ask, Prompt, Request
@@ -29,25 +32,38 @@ class Analysis:
     request: Request | None = None
 
 
+@cache
+def _warm_libraries() -> Any:
+    """Give the controller of their thread pools."""
+    from threadpoolctl import ThreadpoolController
+
+    from dialogauth.answers.parsing.requests import request_in
+
+    # The dictionaries take most of a second to load, which would delay only some answers.
+    request_in("Xyzzy 一")
+    return ThreadpoolController()
+
+
 class Examiner:
     def __init__(
         self,
         profile: Profile,
-        expected: Mapping[str, Expected[Any]],
+        expect: Callable[[str], Expected[Any]],
         bank: Bank,
         engine: "Engine",
         checker: "AnswerChecker",
     ) -> None:
-        from threadpoolctl import ThreadpoolController
-
-        from dialogauth.answers.parsing.requests import request_in
+        """`expect` reads the answer to a question. A resumed login needs only one."""
         from dialogauth.voice.engine import Voiceprint
 
-        self._expected, self._bank, self._engine, self._checker = expected, bank, engine, checker
-        self._pools = ThreadpoolController()
+        self._expect, self._bank, self._engine, self._checker = cache(expect), bank, engine, checker
+        self._profile, self._pools = profile, _warm_libraries()
         self._voiceprint = Voiceprint.from_bytes(profile.voiceprint)
-        # The dictionaries take most of a second to load, which would delay only some answers.
-        request_in("Xyzzy 一")
+
+    def warm_up(self) -> None:
+        for question_id in self._profile.secrets:
+            with suppress(BadInput):  # That question is no longer asked.
+                self._expect(question_id)
 
     def analyse(self, utterance: "Utterance", prompt: Prompt) -> Analysis:
         from dialogauth.audio.overlap import is_talked_over
@@ -57,7 +73,7 @@ class Examiner:
         if isinstance(speech, Unusable):
             return Analysis(unclear(speech.reason))
         if isinstance(prompt, Ask):
-            expected = self._expected[prompt.question.id]
+            expected = self._expect(prompt.question.id)
         else:
             expected = self._bank.expect_challenge(prompt)
         # Idle BLAS threads spin, and would take cores from the recogniser.

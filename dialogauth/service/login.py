@@ -1,17 +1,22 @@
 """A real login: a conversation whose attempt, questions and outcome the store keeps."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from threading import Lock
 
+from msgspec import msgpack
+
+from dialogauth.dialog.diagnosis import diagnose
 from dialogauth.dialog.login import LoginDialog
 from dialogauth.domain.decision import Ending
+from dialogauth.domain.diagnosis import News
 from dialogauth.domain.errors import Unavailable
 from dialogauth.domain.evidence import Outcome, Seconds
-from dialogauth.domain.questions import Ask, Challenge, Language, Prompt, Request
+from dialogauth.domain.questions import Ask, Challenge, Prompt, Request
 from dialogauth.service.conversation import Conversation
 from dialogauth.service.deadline import Deadline
 from dialogauth.service.examiner import Analysis, Examiner
-from dialogauth.store.attempts import Attempt
+from dialogauth.service.login_state import Features, LoginState
+from dialogauth.store.logins.attempts import Attempt
 
 PROMPT_LIFE: Seconds = 120
 """Ample for a screen reader and a long answer. An older challenge would not prove presence."""
@@ -26,16 +31,36 @@ class Login(Conversation):
         dialog: LoginDialog,
         load_examiner: Callable[[], Examiner],
         attempt: Attempt,
-        languages: Sequence[Language],
+        resumed: tuple[LoginState, Seconds] | None = None,
     ) -> None:
-        super().__init__(dialog, self._load, languages)
+        """`resumed` is the state that `dialog` was made from, and the time left for its prompt."""
+        super().__init__(dialog, self._load, attempt.profile.languages)
+        self.user = attempt.profile.user
+        self.news: News | None = None
+        """Set once it is accepted."""
         self._load_examiner, self._attempt = load_examiner, attempt
         self._loading = Lock()
         self._loaded: Examiner | Unavailable | None = None
         self._asked: list[str] = []
         self._outcome: Outcome | None = None
-        self._login_deadline = Deadline(LOGIN_LIFE)
-        self._settle()
+        if resumed is None:
+            self._login_deadline = Deadline(LOGIN_LIFE)
+            self._settle()
+            return
+        state, left = resumed
+        self._prompt_deadline, self._login_deadline = (
+            Deadline(left),
+            Deadline(left + state.spare_life),
+        )
+        self._asked, self._speech_level = state.asked, state.speech_level
+        self._pool.answers = [features.observation() for features in state.answers]
+        self._pool.challenges = state.challenges
+
+    @property
+    def token(self) -> str:
+        """For `Authenticator.resume`, until this turn is taken. It is empty once all is over."""
+        with self._lock:
+            return "" if self.prompt is None else self._attempt.token or self._suspend()
 
     @property
     def outcome(self) -> Outcome | None:
@@ -53,7 +78,7 @@ class Login(Conversation):
 
     def preload(self) -> None:
         """Load the models now, so that the first answer is as quick as the rest."""
-        self._load()
+        self._load().warm_up()
 
     def _load(self) -> Examiner:
         with self._loading:
@@ -86,11 +111,27 @@ class Login(Conversation):
         if is_new or isinstance(prompt, Ask):
             self._prompt_deadline = Deadline(PROMPT_LIFE)
         if (outcome := self._dialog.outcome) is not None:
-            course = self._dialog.course
-            self._attempt.finish(
-                outcome, len(course.attempts), expired=self.expired, asked=list(course.answers)
+            course, policy = self._dialog.course, self._dialog.policy
+            self.news = self._attempt.finish(
+                outcome,
+                len(course.attempts),
+                expired=self.expired,
+                asked=list(course.answers),
+                diagnosis=None
+                if outcome is Outcome.ACCEPT
+                else diagnose(course, policy, self._hindrance()),
             )
             self._outcome = outcome
+        elif self._attempt.token:
+            self._suspend()
+
+    def _suspend(self) -> str:
+        course, pool, whole = self._dialog.course, self._pool, self._login_deadline.left
+        life = min(self._prompt_deadline.left, whole)
+        answers, level = list(map(Features.of, pool.answers)), self._speech_level
+        state = LoginState(course, self._asked, answers, pool.challenges, level, whole - life)
+        diagnosis = diagnose(course, self._dialog.policy, None)
+        return self._attempt.suspend(msgpack.encode(state), life, len(course.attempts), diagnosis)
 
     def _pin(self, question_id: str) -> None:
         """A parallel attempt may have pinned another question in this place."""

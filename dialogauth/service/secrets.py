@@ -10,6 +10,7 @@ from dialogauth.answers.expected import Expected
 from dialogauth.dialog.fusion import RatedQuestion, could_pass, rate_question
 from dialogauth.domain.decision import Policy
 from dialogauth.domain.errors import BadInput
+from dialogauth.domain.evidence import Probability
 from dialogauth.domain.profile import Secret
 from dialogauth.domain.questions import Question
 
@@ -20,25 +21,14 @@ _WITH_YEAR = {"en": " Give the year too.", "yue": "請連埋年份。"}
 
 def rated_questions(secrets: Secrets, bank: Bank, policy: Policy) -> list[RatedQuestion]:
     """A question is not asked once it is retired, or its answer no longer fits its kind."""
-    # Parsing a Chinese answer takes most of a second, so a share that still holds is reused.
-    shares = {
-        id: secret.guessability
-        for id, secret in secrets.items()
-        if id in bank.questions and secret.edition == bank.edition(id)
-    }
-    stale = {id: secret for id, secret in secrets.items() if id not in shares}
-    shares |= {id: answer.guessability for id, answer in _parse(stale, bank).items()}
-    rated = [
-        rate_question(bank.questions[id], shares[id], policy) for id in secrets if id in shares
-    ]
-    if could_pass(rated, policy):
+    if could_pass(rated := _rate(shares := _shares(secrets, bank), bank, policy), policy):
         return rated
-    answers = expected_answers(secrets, bank, policy)
+    strict = {id: bank.read(id, secrets[id]).strictest().guessability for id in shares}
     return [
         replace(rated, question=_with_year(rated.question))
-        if answers[rated.question.id].guessability < shares[rated.question.id]
+        if strict[rated.question.id] < shares[rated.question.id]
         else rated
-        for rated in _rate(answers, bank, policy)
+        for rated in _rate(strict, bank, policy)
     ]
 
 
@@ -51,23 +41,22 @@ def _with_year(question: Question) -> Question:
     return replace(question, text=text, long_text=long_text)
 
 
-def expected_answers(secrets: Secrets, bank: Bank, policy: Policy) -> dict[str, Expected[Any]]:
+def expected_answer(secrets: Secrets, bank: Bank, policy: Policy, id: str) -> Expected[Any]:
     """A date's year is asked for only where the profile could never pass without it."""
-    answers = _parse(secrets, bank)
-    if could_pass(_rate(answers, bank, policy), policy):
-        return answers
-    return {id: answer.strictest() for id, answer in answers.items()}
+    answer = bank.read(id, secrets[id])
+    passes = could_pass(_rate(_shares(secrets, bank), bank, policy), policy)
+    return answer if passes else answer.strictest()
 
 
-def _parse(secrets: Secrets, bank: Bank) -> dict[str, Expected[Any]]:
-    answers = {}
+def _shares(secrets: Secrets, bank: Bank) -> dict[str, Probability]:
+    """Parsing a Chinese answer takes most of a second, so a share that still holds is reused."""
+    shares = {}
     for id, secret in secrets.items():
         with suppress(BadInput):
-            answers[id] = bank.read(id, secret)
-    return answers
+            current = secret.edition == bank.edition(bank.question(id).id)
+            shares[id] = (secret if current else bank.read(id, secret)).guessability
+    return shares
 
 
-def _rate(answers: Mapping[str, Expected[Any]], bank: Bank, policy: Policy) -> list[RatedQuestion]:
-    return [
-        rate_question(bank.questions[id], each.guessability, policy) for id, each in answers.items()
-    ]
+def _rate(shares: Mapping[str, Probability], bank: Bank, policy: Policy) -> list[RatedQuestion]:
+    return [rate_question(bank.questions[id], share, policy) for id, share in shares.items()]

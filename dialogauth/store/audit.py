@@ -1,16 +1,20 @@
 """Reading and erasing the audit trail, which may hold millions of entries."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
+from typing import NamedTuple
 
 import msgspec
 
+from dialogauth.domain.diagnosis import Sign
 from dialogauth.domain.errors import Unavailable
 from dialogauth.store.departures import DEPARTURE_ENTRY
-from dialogauth.store.events import HISTORIES_KEPT, Entry, Event
+from dialogauth.store.events import FROM, HISTORIES_KEPT, Entry, Event
 from dialogauth.store.lockout import Moment
+from dialogauth.store.logins.diagnoses import MARK, diagnosis_in
 from dialogauth.store.names import user_name
 from dialogauth.store.tables import AUDIT_COLUMNS
 from dialogauth.store.vault import Vault
@@ -26,6 +30,18 @@ class Selection:
     since: datetime | None = None
     before: datetime | None = None
     last: int | None = None
+
+
+class Explained(NamedTuple):
+    at: float
+    user: str
+    event: str
+    via: str
+    actor: str
+    detail: str
+    source: str
+    cause: str
+    sign: str
 
 
 def read_pages(vault: Vault, selection: Selection) -> Iterator[list[Entry]]:
@@ -45,6 +61,26 @@ def read_pages(vault: Vault, selection: Selection) -> Iterator[list[Entry]]:
         if len(rows) < _PAGE:
             return
         after = rows[-1][0]
+
+
+def explained(vault: Vault, pages: Iterable[list[Entry]]) -> Iterator[list[Explained]]:
+    """Part each entry's source from its `via`, and open its diagnosis."""
+
+    @cache
+    def keys() -> dict[str, bytes]:
+        with vault.reading() as tables:
+            return {user: each.key for user, each in tables.accounts().items() if each}
+
+    def explain(entry: Entry) -> Explained:
+        at, user, event, via, actor, detail = entry
+        via, _, source = via.partition(FROM)
+        plain, sealed, _ = detail.partition(MARK)
+        found = diagnosis_in(detail, keys()[user], user) if sealed and user in keys() else None
+        cause = found.cause if found else ""
+        sign = found.sign if found and found.sign is not Sign.NONE else ""
+        return Explained(at, user, event, via, actor, plain, source, cause, sign)
+
+    return (list(map(explain, page)) for page in pages)
 
 
 def erase(vault: Vault, selection: Selection) -> int:

@@ -10,6 +10,8 @@ UNFINISHED = "unfinished enrolment"
 HISTORIES_KEPT = ", no history lost"
 """Ends the note of an erasure after which the store still knows every past enrolment."""
 
+FROM = " from "
+
 
 class Event(StrEnum):
     ENROLLED = "enrolled"
@@ -20,6 +22,7 @@ class Event(StrEnum):
     STARTED = "started"
     ACCEPTED = "accepted"
     REJECTED = "rejected"
+    ABANDONED = "abandoned"
     REFUSED = "refused"
     CODE_ACCEPTED = "code-accepted"
     CODE_REJECTED = "code-rejected"
@@ -40,7 +43,7 @@ class Entry(NamedTuple):
     user: str
     event: str
     via: str
-    """The front end of a login, such as `login` or `pam:sudo`."""
+    """The front end of a login, such as `login` or `pam:sudo`, then `FROM` and any source."""
     actor: str
     """The system account and machine that ran the command."""
     detail: str

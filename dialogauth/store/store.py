@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from dialogauth.domain.diagnosis import News
 from dialogauth.domain.errors import BadInput
+from dialogauth.domain.evidence import Seconds
 from dialogauth.domain.profile import Profile, Recording
-from dialogauth.store.attempts import Attempt, redeem
 from dialogauth.store.departures import retire
 from dialogauth.store.events import Event
+from dialogauth.store.logins.attempts import Attempt, redeem
 from dialogauth.store.names import user_name
 from dialogauth.store.records import Account, Draft, Person
 from dialogauth.store.reservation import Reservation
@@ -151,9 +153,12 @@ class Store:
 
     def begin_attempt(self, user: str, via: str) -> Attempt:
         """Count a login as a failure, or raise `Locked` or `UnknownUser`."""
-        return Attempt(self.vault, user_name(user), via)
+        return Attempt.begin(self.vault, user_name(user), via)
 
-    def redeem(self, user: str, code: str, via: str) -> bool:
+    def resume_attempt(self, token: str) -> tuple[Attempt, bytes, Seconds]:
+        return Attempt.resume(self.vault, token)
+
+    def redeem(self, user: str, code: str, via: str) -> News | None:
         """Use up a recovery code. Wrong codes have their own lockout, which raises `Locked`."""
         return redeem(self.vault, user_name(user), code, via)
 

@@ -1,7 +1,7 @@
 """The tables, read and written as typed records within one transaction."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
@@ -31,6 +31,8 @@ SCHEMA = {
         ("recordings", "draft_recordings"),
         "name TEXT, number INTEGER, sealed BYTEA NOT NULL, PRIMARY KEY (name, number)",
     ),
+    "logins": "id TEXT PRIMARY KEY, name TEXT NOT NULL, expires DOUBLE PRECISION NOT NULL, "
+    "via TEXT NOT NULL, detail TEXT NOT NULL, sealed BYTEA NOT NULL",
     "audit": "id {serial_key}, at DOUBLE PRECISION NOT NULL, name TEXT NOT NULL, "
     "event TEXT NOT NULL, via TEXT NOT NULL, actor TEXT NOT NULL, detail TEXT NOT NULL",
 }
@@ -53,8 +55,10 @@ def _create_table(connection: Connection, table: str) -> None:
 class Tables:
     """Every `user` here has been through `user_name`."""
 
-    def __init__(self, connection: Connection, key: bytes) -> None:
+    def __init__(self, connection: Connection, key: bytes, names: Set[str]) -> None:
         self.connection = connection
+        self.names = set(names)
+        """An older store lacks some tables until there is something to write in them."""
         self._key = key
 
     @cached_property
@@ -97,10 +101,14 @@ class Tables:
     def put_draft(self, user: str, draft: Draft) -> None:
         self._put("draft", self._key, user, draft)
 
-    @cached_property
+    def require_table(self, name: str) -> None:
+        if name not in self.names:
+            _create_table(self.connection, name)
+            self.names.add(name)
+
+    @property
     def keeps_histories(self) -> bool:
-        """A store may lack this table until there is a history to write."""
-        return "histories" in self.connection.tables()
+        return "histories" in self.names
 
     def history(self, user: str) -> History | None:
         return self._get("history", self._key, user, History) if self.keeps_histories else None
@@ -109,9 +117,7 @@ class Tables:
         return self._all("history", History) if self.keeps_histories else {}
 
     def put_history(self, user: str, history: History) -> None:
-        if not self.keeps_histories:
-            _create_table(self.connection, "histories")
-            self.keeps_histories = True
+        self.require_table("histories")
         self._put("history", self._key, user, history)
 
     def erase_history(self, user: str) -> bool:
@@ -151,6 +157,7 @@ class Tables:
 
     def erase(self, user: str) -> bool:
         """Tell whether there was anything to erase. Damaged records go too."""
+        self._delete(user, *self.names & {"logins"})
         return self._delete(user, "accounts", "profiles", "recordings") | self.erase_draft(user)
 
     def erase_draft(self, user: str) -> bool:

@@ -16,7 +16,7 @@ _KEY_CHECK = ("key check", "store")
 
 
 class Vault:
-    """Connects afresh for each transaction, so any thread may use it."""
+    """Each transaction has a connection to itself, so any thread may use it."""
 
     def __init__(self, location: Path | str, key_file: Path) -> None:
         self._location = location
@@ -46,11 +46,11 @@ class Vault:
         try:
             if create or self.database.exists():
                 with self.database.transaction(write=write) as connection:
-                    if connection.tables() & SCHEMA.keys():
-                        yield Tables(connection, self._checked_key(connection))
+                    if names := connection.tables() & SCHEMA.keys():
+                        yield Tables(connection, self._checked_key(connection), names)
                         return
                     if create:
-                        yield Tables(connection, self._set_up(connection))
+                        yield Tables(connection, self._set_up(connection), SCHEMA.keys())
                         return
         except OSError as error:
             raise Unavailable(
@@ -59,7 +59,7 @@ class Vault:
             ) from None
         with scratch_connection() as scratch:
             create_tables(scratch)
-            yield Tables(scratch, new_key())
+            yield Tables(scratch, new_key(), SCHEMA.keys())
 
     def _set_up(self, connection: Connection) -> bytes:
         create_tables(connection)
@@ -71,7 +71,8 @@ class Vault:
 
     def _checked_key(self, connection: Connection) -> bytes:
         name = self.database.name
-        versions = [version for (version,) in connection.run("SELECT version FROM store_format")]
+        rows = connection.run("SELECT * FROM store_format")
+        versions = [row[0] for row in rows]
         if any(isinstance(version, int) and version > FORMAT for version in versions):
             raise Unavailable(
                 f"The store {name} was made by a newer dialogauth (format {versions[0]}; "
@@ -81,7 +82,7 @@ class Vault:
             raise Unavailable(f"The store {name} is damaged. Move it aside and restore a backup.")
         key = read_key(self.key_file)
         try:
-            unseal(key, _KEY_CHECK, connection.run("SELECT key_check FROM store_format")[0][0], str)
+            unseal(key, _KEY_CHECK, rows[0][-1], str)
         except Damaged:
             raise Unavailable(
                 f"The key {self.key_file} does not open the store {name}. "

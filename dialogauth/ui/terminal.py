@@ -5,17 +5,21 @@ import subprocess
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from dialogauth.domain.errors import DialogAuthError
+from dialogauth.domain.errors import BadInput, DialogAuthError
 from dialogauth.service.home import Home
 from dialogauth.service.loudspeaker import Loudspeaker
 from dialogauth.service.microphone import Launch, Microphone
-from dialogauth.ui.front import Cancelled, Front
+from dialogauth.ui.front import Cancelled, Front, Page
 from dialogauth.ui.guard import guarded, word_error
 from dialogauth.ui.messages import Messages
 from dialogauth.ui.plain import PlainFront
 from dialogauth.ui.voice import SpeakingFront
+
+if TYPE_CHECKING:
+    from dialogauth.service.authenticator import Authenticator
+    from dialogauth.ui.flows.login import LoginResult
 
 Result = TypeVar("Result")
 
@@ -77,14 +81,14 @@ def log_in(home: Home, user: str, manner: Manner, via: str = "login") -> bool:
         authenticator.require_user(user, via)
         microphone.check()
 
-        def flow(front: SpeakingFront) -> bool:
+        def flow(front: SpeakingFront) -> "LoginResult":
             suit(front, home, user, manner)
             booth = Booth(front, microphone, settings.push_to_talk)
-            accepted, verdict = converse(booth, authenticator, user, via)
-            front.conclude(verdict)
-            return accepted
+            front.conclude((result := converse(booth, authenticator, user, via)).page)
+            return result
 
-        return run(flow, home, messages, manner) is True
+        result = run(flow, home, messages, manner)
+    return _admitted(result, authenticator, user, manner)
 
 
 def recover(home: Home, user: str, manner: Manner, via: str = "login", reason: str = "") -> bool:
@@ -92,15 +96,51 @@ def recover(home: Home, user: str, manner: Manner, via: str = "login", reason: s
     messages = Messages(home.settings.interface)
     with guarded(messages):
         from dialogauth.service.authenticator import Authenticator
-        from dialogauth.ui.flows.login import redeem_code, verdict_page
+        from dialogauth.ui.flows.login import redeem_code
 
         authenticator = Authenticator(home)
         authenticator.require_user(user, via)
 
-        def flow(front: SpeakingFront) -> bool:
+        def flow(front: SpeakingFront) -> "LoginResult":
             suit(front, home, user, manner)
-            accepted = redeem_code(front, authenticator, user, via, reason)
-            front.conclude(verdict_page(front.messages, user, accepted))
-            return accepted
+            front.conclude((result := redeem_code(front, authenticator, user, via, reason)).page)
+            return result
 
-        return run(flow, home, messages, manner) is True
+        result = run(flow, home, messages, manner)
+    return _admitted(result, authenticator, user, manner)
+
+
+def _admitted(
+    result: "LoginResult", authenticator: "Authenticator", user: str, manner: Manner
+) -> bool:
+    if result.news is None:
+        return False
+    if result.by_code and os.isatty(0):
+        # The code is spent and the person accepted, whatever comes of this.
+        with suppress(DialogAuthError):
+            _offer_to_add_microphone(authenticator, user, manner)
+    return True
+
+
+def _offer_to_add_microphone(authenticator: "Authenticator", user: str, manner: Manner) -> None:
+    from dialogauth.ui.flows.login import wants_microphone_added
+    from dialogauth.ui.flows.speaking import Booth
+
+    home, settings = authenticator.home, authenticator.home.settings
+    messages = Messages(settings.interface)
+    with guarded(messages), Microphone(settings.microphone, manner.launch) as microphone:
+        authenticator.require_models(home.store.profile(user).engine)
+        microphone.check()
+
+        def flow(front: SpeakingFront) -> None:
+            suit(front, home, user, manner)
+            if wants_microphone_added(front, user):
+                from dialogauth.ui.flows.enrolment import EnrolmentFlow
+
+                booth = Booth(front, microphone, settings.push_to_talk)
+                try:
+                    EnrolmentFlow(booth, authenticator.enrol(user, add=True)).run()
+                except BadInput as error:
+                    front.conclude(Page("", (str(error),), "bad"))
+
+        run(flow, home, messages, manner)

@@ -16,6 +16,7 @@ from dialogauth.ui.messages import Messages
 
 _CHINESE = re.compile("[\u3400-\u9fff]")
 _TICK: Seconds = 0.02
+_A_PAGE: Seconds = 20
 
 
 class SpeakingFront:
@@ -42,7 +43,8 @@ class SpeakingFront:
 
     @property
     def reading_time(self) -> Seconds:
-        return 0 if self.aloud else self._front.reading_time
+        # A page that listens has been read out by the time that it is shown.
+        return self._front.reading_time if not self.aloud else 0 if self._speech.done() else _A_PAGE
 
     def show(self, page: Page) -> None:
         """A page that listens returns only once it has been read, or a key has cut it short."""
@@ -71,7 +73,9 @@ class SpeakingFront:
 
     def poll(self) -> Reply | None:
         early, self._early = self._early, None
-        return early or self._front.poll()
+        if reply := early or self._front.poll():
+            self.hush()
+        return reply
 
     def wait(self) -> Reply:
         early, self._early = self._early, None

@@ -21,8 +21,9 @@ from dialogauth.service.pam.setup import pam_line
 from dialogauth.service.pam.trust import weaknesses
 from tests.pam import SHAPES, apply_patch, require_pam_wrapper, wrapper_variables, write_services
 from tests.sample_person import enrol_sample
-from tests.stores import account_of, enrol, entries_of, lock_out
+from tests.stores import account_of, enrol, entries_of, lock_out, require
 from tests.support import ROOT, assert_one_line_error, run
+from tests.talker import spoken
 from tests.terminal import OWNER, PATIENCE, Terminal, answer_login, enrol_owner, next_prompt
 from tests.virtual_microphone import Speaker
 
@@ -336,3 +337,31 @@ def test_a_sound_set_up_passes_every_check_and_one_that_skips_fails(pam, enrolle
     status, report = check("sudo")
     assert (status, report["patch"]) == (0, "")
     assert "outside the group voice are exempt" in report["notes"][0]
+
+
+@as_root
+def test_root_enrols_through_the_person_s_own_recorder(spoken_pam, microphone, public_python):
+    home, sound = spoken_pam.home, [f"--sound-env={k}={v}" for k, v in microphone.env.items()]
+    command = [public_python, "-m", "dialogauth", "enrol", USER, "--add", "--pam", "--plain"]
+    with Terminal([*command, "--home", home.folder, *sound]) as terminal:
+        terminal.wait_for("Start.*for 1:")
+        terminal.press("\r")
+        terminal.wait_for("3 5 7 2 4.*Listening")
+        (recorder,) = descendants(terminal.child.pid)
+        assert Path(f"/proc/{recorder}").stat().st_uid == pwd.getpwnam(USER).pw_uid
+        terminal.speak(microphone, spoken("Three, five, seven, two, four."))
+        terminal.wait_for("8 0 9 1 6.*Listening")
+    assert len(home.store.draft(USER)[1]) == 1
+
+
+def test_it_speaks_as_the_person_at_the_terminal(spoken_pam, microphone):
+    require(shutil.which("espeak-ng"), "needs espeak-ng")
+    spoken_pam.line += " --speak"
+    with microphone.overhear() as listener, spoken_pam.start() as terminal:
+        terminal.wait_for("Speaking")
+        wait_until(lambda: len(descendants(terminal.child.pid)) > 3, terminal)
+        owner = Path(f"/proc/{descendants(terminal.child.pid)[-1]}").stat().st_uid
+        played = listener.stdout.read(4 * 16_000 * 4)
+        listener.kill()
+    assert owner == (os.geteuid() or pwd.getpwnam(USER).pw_uid)
+    assert len(played.replace(b"\0", b"")) > 4 * 16_000 // 2

@@ -57,7 +57,10 @@ def test_unlock_clears_both_waits_and_the_pins(either_home, either_store):
 def test_new_codes_cancel_the_old(either_home, either_store):
     old = enrol(either_store)
     new = administration.issue_codes(either_home, "mei")
-    assert [either_store.redeem("mei", codes[0], "test") for codes in (old, new)] == [False, True]
+    assert [bool(either_store.redeem("mei", codes[0], "test")) for codes in (old, new)] == [
+        False,
+        True,
+    ]
 
 
 def test_show_notices_a_damaged_recording(either_home, either_store):

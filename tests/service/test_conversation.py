@@ -132,3 +132,14 @@ def test_waiting_does_not_stretch_a_challenge(auth):
     with patch("dialogauth.service.login.Deadline", wraps=Deadline) as renewed:
         login.honour(Request.WAIT)
     assert (renewed.called, login.prompt) == (False, WORDS)
+
+
+def test_right_answers_in_another_voice_are_reported_and_the_owner_is_told(auth):
+    insider = auth.login("mei")
+    while insider.prompt:
+        insider.answer(utterance(reply_to(insider.prompt.wording("en")), STRANGER))
+    assert [alert.kind for alert in auth.report().alerts] == ["leaked-answers"]
+    owner = auth.login("mei")
+    while owner.prompt:
+        answer(owner)
+    assert (insider.news, owner.news.leaked) == (None, True)

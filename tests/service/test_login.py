@@ -27,8 +27,8 @@ from dialogauth.dialog.repertoire import Repertoire
 from dialogauth.domain.evidence import MISMATCH
 from dialogauth.service.admin.users import describe
 from dialogauth.service.login import LOGIN_LIFE, PROMPT_LIFE
-from dialogauth.store.attempts import Attempt
 from dialogauth.store.audit import Selection, read_pages
+from dialogauth.store.logins.attempts import Attempt
 from tests.sample_person import DIGITS, recording
 from tests.stores import update
 from tests.support import SAMPLES

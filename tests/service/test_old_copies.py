@@ -75,7 +75,7 @@ def test_nothing_is_undone(either_home, codes, tmp_path, store_clock, leave, com
     administration.set_disabled(home, "mei", False)
     assert wait_of(store) == 30
     assert (account_of(store).pinned, account_of(store).recoveries.failures) == (("birthday",), 1)
-    assert [store.redeem("mei", code, "test") for code in codes[:2]] == [False, True]
+    assert [bool(store.redeem("mei", code, "test")) for code in codes[:2]] == [False, True]
 
 
 def test_cancelled_codes_stay_so_and_a_successors_lock_holds(either_home, codes, tmp_path):
@@ -84,7 +84,7 @@ def test_cancelled_codes_stay_so_and_a_successors_lock_holds(either_home, codes,
     lock_out(store := either_home.store)
     restore(either_home, tmp_path)
     assert wait_of(store) > 0
-    assert [store.redeem("mei", code, "test") for code in (codes[0], new[0])] == [False, True]
+    assert [bool(store.redeem("mei", code, "test")) for code in (codes[0], new[0])] == [False, True]
 
 
 def test_what_an_administrator_lifted_stays_lifted(either_home, codes, tmp_path):
@@ -103,7 +103,7 @@ def test_a_code_used_in_either_store_is_used_in_both(either_home, codes, tmp_pat
     assert either_home.store.redeem("mei", codes[1], "test")
     backup.export_user(other, "mei", tmp_path / "return", PASSPHRASE)
     import_(either_home, tmp_path, "return")
-    works = [either_home.store.redeem("mei", code, "test") for code in codes[:3]]
+    works = [bool(either_home.store.redeem("mei", code, "test")) for code in codes[:3]]
     assert works == [False, False, True]
 
 
@@ -114,7 +114,7 @@ def test_a_history_moves_with_a_backup(either_home, codes, tmp_path):
     moved, key = Home(tmp_path / "moved"), either_home.store.vault.key_file
     restore(moved, tmp_path, "later", key)
     restore(moved, tmp_path, "backup", key)
-    assert [moved.store.redeem("mei", code, "test") for code in codes[:2]] == [False, True]
+    assert [bool(moved.store.redeem("mei", code, "test")) for code in codes[:2]] == [False, True]
 
 
 @pytest.mark.parametrize(("leave", "disabled"), [(replace, []), (delete_and_enrol, ["mei"])])
@@ -155,4 +155,7 @@ def test_a_store_of_the_first_version_gains_a_history_when_it_needs_one(tmp_path
     delete(home, tmp_path)
     restore(home, FORMAT_1, "store.backup")
     used, unused = (FORMAT_1 / "codes.txt").read_text().split()[:2]
-    assert [home.store.redeem("mei", code, "test") for code in (used, unused)] == [False, True]
+    assert [bool(home.store.redeem("mei", code, "test")) for code in (used, unused)] == [
+        False,
+        True,
+    ]

@@ -133,7 +133,7 @@ def test_20_parallel_logins_get_five_tries_and_one_question(either_store, store_
 
 def test_20_parallel_uses_of_a_code_admit_one(either_store, store_clock):
     code = enrol(either_store)[0]
-    results = all_at_once(lambda _: either_store.redeem("mei", code, "test"))
+    results = all_at_once(lambda _: bool(either_store.redeem("mei", code, "test")))
     assert sorted(results) == [False] * 5 + [True]
 
 

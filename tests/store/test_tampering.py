@@ -164,7 +164,7 @@ def assert_holds_format_1_mei(store):
     assert account_of(store).logins.failures == 1
     assert store.begin_attempt("mei", "test").pinned == ("birthday",)
     used, unused = (FORMAT_1 / "codes.txt").read_text().split()[:2]
-    assert [store.redeem("mei", code, "test") for code in (used, unused)] == [False, True]
+    assert [bool(store.redeem("mei", code, "test")) for code in (used, unused)] == [False, True]
 
 
 def test_a_store_made_by_the_first_version_opens(old_key, tmp_path):

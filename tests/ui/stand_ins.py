@@ -1,8 +1,10 @@
 """The real flows, run on fixed steps and replies, to gather every page that they show."""
 
+from datetime import datetime
 from types import SimpleNamespace
 from unittest.mock import Mock, patch
 
+from dialogauth.domain.diagnosis import News
 from dialogauth.domain.enrolment import (
     Advice,
     AskConsent,
@@ -180,6 +182,7 @@ def _log_in(front, booth):
         "digits",
         "recovery",
         "accepted",
+        "offer",
         "rejected",
         *Hindrance,
     )
@@ -202,12 +205,15 @@ def _log_in(front, booth):
         attempt.prompt, attempt.doubt, attempt.request = next(turns)
 
     attempt.take = take
-    _, accepted = login.converse(booth, Mock(login=lambda *_: attempt), "mei", "test")
+    attempt.news = News(datetime(2027, 1, 4, 9, 30), failures=2, leaked=True)
+    result = login.converse(booth, Mock(login=lambda *_: attempt), "mei", "test")
     login.redeem_code(front, Mock(), "mei", "test")
-    front.show(accepted)
+    front.show(result.page)
+    front.poll = lambda: "no"
+    login.wants_microphone_added(front, "mei")
     for cure in ("general", *Hindrance):
         advice = front.messages(f"cure.{cure}", user="mei")
-        front.show(login.verdict_page(front.messages, "mei", False, advice))
+        front.show(login.verdict_page(front.messages, "mei", None, advice))
 
 
 def _record(front, booth):

@@ -69,7 +69,12 @@ def test_a_recovery_code_can_take_over_from_a_question(microphone, codes):
         terminal.press("r")
         terminal.wait_for("Type a recovery code")
         terminal.press(f"{codes[0]}\r")
+        terminal.wait_for("Yes, add this microphone")
+        terminal.press("2")
+        terminal.wait_for("Teach it how you sound today")
+        terminal.press("\x03")
         assert terminal.finish() == 0
+    assert "Failed attempts since then: 1." in terminal.output
     assert codes[0] not in terminal.output
 
 

@@ -16,6 +16,7 @@ from dialogauth.domain.errors import Unavailable
 
 if TYPE_CHECKING:
     from dialogauth.audio.sound_process import Launch
+    from dialogauth.service.home import Home
 
 SAFE_PATH = "/usr/bin:/bin"
 _TERMINAL = re.compile(r"(?:/dev/)?(pts/\d+|tty\d+|console)")
@@ -60,6 +61,14 @@ def is_remote(caller: int) -> bool:
         or _came_by_ssh(caller)
         or _logind_says_remote()
     )
+
+
+def pam_home(folder: Path | None, models: Path | None) -> "Home":
+    """Folders that are not named are those of the manual's set-up, not root's own."""
+    from dialogauth.service.home import Home
+
+    home = folder or Path(os.environ.get("DIALOGAUTH_HOME") or "/var/lib/dialogauth")
+    return Home(home, models or os.environ.get("DIALOGAUTH_MODELS") or home / "models")
 
 
 def sound_launcher(user: str, variables: Mapping[str, str]) -> "Launch":

@@ -55,7 +55,7 @@ def _recorder(home: Home) -> Iterator[str]:
 
 def _store(home: Home) -> Iterator[str]:
     if not any(summary.engine for summary in list_users(home)):
-        yield f"Nobody is enrolled in {home.folder}. Run `dialogauth enrol USER` as root."
+        yield f"Nobody is enrolled in {home.folder}. Run `dialogauth enrol USER --pam` as root."
 
 
 def _models(home: Home) -> Iterator[str]:

@@ -1,7 +1,10 @@
 """PostgreSQL, for several machines that share profiles and lockouts."""
 
+import os
+import weakref
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
@@ -10,6 +13,7 @@ from dialogauth.domain.errors import Unavailable
 from dialogauth.store.databases import postgres_erasure
 from dialogauth.store.databases.erasure import Obstacle, Remnant
 from dialogauth.store.databases.interface import PATIENCE, Row
+from dialogauth.store.databases.postgres_erasure import Driver
 
 _WRITERS_LOCK = int.from_bytes(b"dialog")
 _SECONDS_TO_CONNECT = 5
@@ -81,6 +85,9 @@ class Postgres:
         except (psycopg.Error, ValueError):
             raise Unavailable(_BAD_URL) from None
         self._url = url
+        self._idle: defaultdict[int, list[Driver]] = defaultdict(list)
+        """By process, since a forked worker must not use its parent's."""
+        weakref.finalize(self, _close, self._idle)
         self.name = f"postgresql://{parts.get('host', '')}/{parts.get('dbname', '')}"
 
     def exists(self) -> bool:
@@ -89,16 +96,21 @@ class Postgres:
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[PostgresConnection]:
-        with self._connect() as driver:
-            connection = PostgresConnection(driver)
-            if write:
-                # Only at this level does a writer see the work of the one it waited for.
-                connection.run("BEGIN ISOLATION LEVEL READ COMMITTED")
-                connection.run("SELECT pg_advisory_xact_lock(?)::text", _WRITERS_LOCK)
-            else:
-                connection.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            yield connection
-            driver.commit()
+        # Only at the first level does a writer see the work of the one it waited for.
+        begin = (
+            f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
+            if write
+            else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+        )
+        with self._explained():
+            driver = self._begun(begin)
+            try:
+                yield PostgresConnection(driver)
+                driver.commit()
+            except BaseException:
+                driver.close()
+                raise
+            self._idle[os.getpid()].append(driver)
 
     def scrub(self, *, pause_logins: bool = False) -> list[Remnant]:
         try:
@@ -111,27 +123,54 @@ class Postgres:
         with self._connect() as driver:
             return postgres_erasure.pending_tables(driver)
 
+    def _begun(self, begin: str) -> Driver:
+        """Connecting takes longer than a login's transaction, so connections are used again."""
+        with suppress(IndexError):
+            while driver := self._idle[os.getpid()].pop():
+                try:
+                    return driver.execute(begin).connection
+                except psycopg.Error:
+                    broken = driver.broken
+                    driver.close()
+                    if not broken:
+                        raise
+        return self._open().execute(begin).connection
+
+    def _open(self) -> Driver:
+        driver = psycopg.connect(
+            self._url,
+            autocommit=True,
+            client_encoding="UTF8",
+            connect_timeout=self._timeout,
+            tcp_user_timeout=PATIENCE * 1000,
+            prepare_threshold=None,  # A pooler may give each transaction another session.
+        )
+        # A machine that freezes in mid-transaction must not lock the others out.
+        driver.execute(
+            f"SET lock_timeout = '{PATIENCE}s';"
+            f"SET idle_in_transaction_session_timeout = '{PATIENCE // 2}s'"
+        )
+        return driver
+
     @contextmanager
-    def _connect(self) -> Iterator[psycopg.Connection[Row]]:
+    def _connect(self) -> Iterator[Driver]:
+        with self._explained(), self._open() as driver:
+            yield driver
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            with psycopg.connect(
-                self._url,
-                autocommit=True,
-                client_encoding="UTF8",
-                connect_timeout=self._timeout,
-                tcp_user_timeout=PATIENCE * 1000,
-            ) as driver:
-                # A machine that freezes in mid-transaction must not lock the others out.
-                driver.execute(
-                    f"SET lock_timeout = '{PATIENCE}s';"
-                    f"SET idle_in_transaction_session_timeout = '{PATIENCE // 2}s'"
-                )
-                yield driver
+            yield
         except psycopg.Error as error:
             cause = error.diag.message_primary or str(error).partition("\n")[0]
             raise Unavailable(
                 f"The store {self.name} cannot be used: {cause.rstrip('.')}. {_way_out(error)}"
             ) from None
+
+
+def _close(idle: defaultdict[int, list[Driver]]) -> None:
+    for driver in idle[os.getpid()]:
+        driver.close()
 
 
 def _way_out(error: psycopg.Error) -> str:

@@ -1,24 +1,38 @@
 """A login, by voice or by recovery code. It shows no score, transcript or hint."""
 
+import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
-from dialogauth.domain.evidence import Doubt
+from dialogauth.domain.diagnosis import News
+from dialogauth.domain.errors import DialogAuthError
+from dialogauth.domain.evidence import Doubt, Seconds
 from dialogauth.domain.questions import Ask, Prompt, Request
 from dialogauth.service.authenticator import Authenticator
 from dialogauth.service.conversation import Conversation
+from dialogauth.service.deadline import Deadline
 from dialogauth.ui.flows.speaking import Booth, Interrupted, prompt_page
 from dialogauth.ui.front import Cancelled, Expired, Front, Page, Typed, ask
 from dialogauth.ui.messages import Messages
 
 _KEYS = {"a": Request.REPEAT, "w": Request.WAIT, "n": Request.ANOTHER, "h": Request.HELP}
 _LANGUAGE_KEY = "l"
+_OFFER: Seconds = 6
 
 
-def converse(booth: Booth, authenticator: Authenticator, user: str, via: str) -> tuple[bool, Page]:
-    """Give the outcome and the last page. It counts an attempt, so check the microphone first."""
+class LoginResult(NamedTuple):
+    news: News | None
+    """None unless accepted."""
+    page: Page
+    by_code: bool = False
+
+
+def converse(booth: Booth, authenticator: Authenticator, user: str, via: str) -> LoginResult:
+    """It counts an attempt, so check the microphone first."""
     front, login = booth.front, authenticator.login(user, via)
 
     def title(number: int) -> str:
@@ -27,12 +41,17 @@ def converse(booth: Booth, authenticator: Authenticator, user: str, via: str) ->
     try:
         talk(booth, login, title, {"r": "keys.recovery"}, _in_background(login.preload))
     except Interrupted:
-        accepted = redeem_code(front, authenticator, user, via)
-        return accepted, verdict_page(front.messages, user, accepted)
+        login.honour(Request.STOP)
+        return redeem_code(front, authenticator, user, via)
+    except Cancelled:
+        # Whoever leaves after giving right answers in the wrong voice is still on record.
+        with suppress(DialogAuthError):
+            login.honour(Request.STOP)
+        raise
     if login.expired:
         raise Expired
     cure = front.messages(f"cure.{login.hindrance or 'general'}", user=user)
-    return login.accepted, verdict_page(front.messages, user, login.accepted, cure)
+    return LoginResult(login.news, verdict_page(front.messages, user, login.news, cure))
 
 
 def talk(
@@ -88,7 +107,7 @@ def _remark(messages: Messages, conversation: Conversation, prompt: Prompt) -> s
 
 def redeem_code(
     front: Front, authenticator: Authenticator, user: str, via: str, reason: str = ""
-) -> bool:
+) -> LoginResult:
     messages = front.messages
     page = Page(
         messages("login.title", user=user),
@@ -98,14 +117,38 @@ def redeem_code(
         entry="hidden",
     )
     reply = ask(front, page)
-    return isinstance(reply, Typed) and authenticator.recover(user, reply.text, via)
+    store = authenticator.home.store
+    news = store.redeem(user, reply.text, via) if isinstance(reply, Typed) else None
+    return LoginResult(news, verdict_page(messages, user, news), by_code=True)
 
 
-def verdict_page(messages: Messages, user: str, accepted: bool, cure: str = "") -> Page:
+def verdict_page(messages: Messages, user: str, news: News | None, cure: str = "") -> Page:
     title = messages("login.title-done", user=user)
-    if accepted:
-        return Page(title, (messages("login.accepted", user=user),), "good")
-    return Page(title, (messages("login.rejected"),), "bad", detail=cure)
+    if news is None:
+        return Page(title, (messages("login.rejected"),), "bad", detail=cure)
+    lines = [messages("news.failures", count=news.failures)] * bool(news.failures)
+    lines += [messages("news.leaked", user=user)] * news.leaked
+    if news.last_login:
+        lines.insert(
+            0, messages("news.last", time=f"{news.last_login.astimezone():%Y-%m-%d %H:%M}")
+        )
+    return Page(title, (messages("login.accepted", user=user),), "good", detail="\n".join(lines))
+
+
+def wants_microphone_added(front: Front, user: str) -> bool:
+    """It goes on by itself, since the person came to do something else."""
+    messages = front.messages
+    page = Page(
+        messages("login.title-done", user=user),
+        (messages("offer.heading"),),
+        detail=messages("offer.detail"),
+        menu=messages.labels("offer", "no", "yes"),
+    )
+    front.show(page)
+    deadline = Deadline(_OFFER + front.reading_time)
+    while (reply := front.poll()) is None and not deadline.passed:
+        time.sleep(0.05)
+    return reply == "yes"
 
 
 def _in_background(work: Callable[[], None]) -> Callable[[], None]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dialogauth.cli.administering import counted
+from dialogauth.cli.admin.console import counted
 from dialogauth.cli.options import PATH, notify, pass_home
 from dialogauth.domain.errors import Unavailable
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dialogauth.cli.administering import Columns, cell, confirm, yes_option
-from dialogauth.cli.backup import report_restored
+from dialogauth.cli.admin.backup import report_restored
+from dialogauth.cli.admin.console import Columns, cell, confirm, yes_option
 from dialogauth.cli.options import PATH, folder_options, json_option, notify, pass_home, print_json
 from dialogauth.domain.errors import BadInput, DialogAuthError, Unavailable
 

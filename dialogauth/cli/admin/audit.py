@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dialogauth.cli.administering import Columns, confirm, counted, yes_option
+from dialogauth.cli.admin.console import Columns, confirm, counted, yes_option
 from dialogauth.cli.options import json_option, notify, pass_home
 from dialogauth.domain.errors import BadInput
-from dialogauth.store.events import Entry, Event
+from dialogauth.store.events import FROM, Event
 
 if TYPE_CHECKING:
     from dialogauth.service.home import Home
+    from dialogauth.store.audit import Explained
 
 _HEADING = ("TIME", "USER", "EVENT", "VIA", "BY", "DETAIL")
 
@@ -66,7 +67,8 @@ def audit(
 
     selection = trail.Selection(user, events, since, before, last)
     if not erase:
-        (_print_json if as_json else _print_table)(trail.read_pages(home.store.vault, selection))
+        pages = trail.explained(home.store.vault, trail.read_pages(home.store.vault, selection))
+        (_print_json if as_json else _print_table)(pages)
         return
     if user is None and before is None:
         raise BadInput("Choose what to erase with --user or --before.")
@@ -76,20 +78,24 @@ def audit(
         notify(str(remnant))
 
 
-def _print_table(pages: Iterable[list[Entry]]) -> None:
+def _print_table(pages: Iterable[list["Explained"]]) -> None:
     columns, heading = Columns(), [_HEADING]
     for page in pages:
-        rows = (
-            (time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at)), *(it or "-" for it in texts))
-            for at, *texts in page
-        )
-        columns.print([*heading, *rows])
+        columns.print([*heading, *map(_row, page)])
         heading = []
     if heading:
         notify("No entries.")
 
 
-def _print_json(pages: Iterable[list[Entry]]) -> None:
+def _row(entry: "Explained") -> tuple[str, ...]:
+    at, user, event, via, actor, detail, source, cause, sign = entry
+    via += FROM + source if source else ""
+    detail += f"; cause: {cause}{f' ({sign})' if sign else ''}" if cause else ""
+    when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at))
+    return when, user or "-", event or "-", via or "-", actor or "-", detail or "-"
+
+
+def _print_json(pages: Iterable[list["Explained"]]) -> None:
     """One array with an entry to a line, written as it is read."""
     from msgspec.json import encode
 

@@ -1,0 +1,1 @@
+"""Attempts at logging in: counting them, keeping them between turns, and why they failed."""
