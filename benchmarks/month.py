@@ -1,11 +1,12 @@
 """`dialogauth report` on simulated months with `dev`'s real voices: `python -m benchmarks.month`.
 
-The 50 people are those with 25 s of enrolment or more. A new microphone is the headset condition.
+The 50 people are those with 25 s of enrolment or more. The one whom a headset harms most gets one.
 """
 
 import tempfile
 from functools import partial
 from random import Random
+from statistics import fmean
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -31,6 +32,13 @@ def main():
     sets = {s.speaker: s.set for s in sessions[clean] if s.set in ("sessions", "accented")}
     speakers = sorted(name for name in sets if clean.voiceprints[name].seconds >= 25)
 
+    def harm_of_headset(name):
+        clean_llr, headset_llr = (
+            fmean(s.llr(range(4), name) for s in sessions[corpus] if s.speaker == name)
+            for corpus in (clean, headset)
+        )
+        return clean_llr < 3, headset_llr
+
     def voices(cast, kind, person, random):
         owner, corpus = cast[person], headset if kind == "microphone" else clean
         own = kind not in ("insider", "stranger")
@@ -43,7 +51,8 @@ def main():
 
     for seed in range(MONTHS):
         clock = SimpleNamespace(now=1.8e9)
-        cast = dict(zip(PEOPLE, Random(seed).sample(speakers, len(PEOPLE)), strict=True))
+        people = sorted(Random(seed).sample(speakers, len(PEOPLE)), key=harm_of_headset)
+        cast = dict(zip(PEOPLE, [people[0], *Random(seed).sample(people[1:], 49)], strict=True))
         with (
             tempfile.TemporaryDirectory() as folder,
             patch.object(SqliteConnection, "now", lambda _, clock=clock: clock.now),

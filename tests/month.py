@@ -39,7 +39,7 @@ def play_month(home, clock, voices, seed):
         pool = VoicePool(score, lambda _: 0)
         while (prompt := dialog.prompt) and not (kind == "abandoned" and dialog.turns):
             asks = isinstance(prompt, Ask)
-            slips = {"answers": 0.6 * asks, "challenge": 0.8 * (not asks)}.get(kind, 0)
+            slips = {"answers": 0.8 * asks, "challenge": 0.8 * (not asks)}.get(kind, 0)
             guesses = asks and kind in ("clone", "stranger")
             verdict = Verdict.of(right=not guesses and random.random() > max(slips, 0.04))
             if random.random() < (0.7 if kind == "sound" else 0.02):

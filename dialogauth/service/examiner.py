@@ -66,7 +66,7 @@ class Examiner:
                 self._expect(question_id)
 
     def analyse(self, utterance: "Utterance", prompt: Prompt) -> Analysis:
-        from dialogauth.audio.overlap import is_talked_over
+        from dialogauth.audio.overlap import has_second_speaker
         from dialogauth.audio.quality import Unusable, assess
 
         speech = assess(utterance)
@@ -80,8 +80,8 @@ class Examiner:
         with self._pools.limit(limits=1), ThreadPoolExecutor(1) as beside:
             voice = beside.submit(self._engine.observe, speech, in_parts=expected.on_screen)
             heard = self._checker.hear(speech, expected)
-            # A recording of the owner, played under a reading, would lend it the voice.
-            if expected.on_screen and heard.verdict == MATCH and is_talked_over(speech.samples):
+            # A recording of the owner, played with a reading, would lend it the voice.
+            if expected.on_screen and heard.verdict == MATCH and has_second_speaker(speech.samples):
                 return Analysis(unclear(Doubt.TALKED_OVER), heard.text, voice.result())
             literal = expected.always_doubted and expected.matches(heard.text)
             return Analysis(heard.verdict, heard.text, voice.result(), literal, heard.request)

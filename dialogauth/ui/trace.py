@@ -24,7 +24,7 @@ _DOUBTS = {
     Doubt.CLIPPED: "clipped",
     Doubt.DROPOUT: "sound was lost",
     Doubt.TOO_NOISY: "too noisy here",
-    Doubt.TALKED_OVER: "two voices at once",
+    Doubt.TALKED_OVER: "a second voice",
     Doubt.TOO_LONG: "too long",
     Doubt.NO_ANSWER: "no answer given",
     Doubt.HEDGE: "more than one answer",

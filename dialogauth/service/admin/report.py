@@ -8,7 +8,7 @@ from typing import Literal
 
 from dialogauth.domain.diagnosis import Cause, Diagnosis, Sign
 from dialogauth.service.home import Home
-from dialogauth.store.logins.activity import Activity, read_activity
+from dialogauth.store.logins.activity import Activity, admissions, read_activity
 from dialogauth.store.logins.suspension import sweep
 
 DAYS = 30
@@ -58,7 +58,9 @@ def make_report(home: Home, days: float = DAYS) -> Report:
     with vault.writing() as tables:
         sweep(tables)
     with vault.reading() as tables:
-        people = read_activity(tables, tables.now - days * 24 * 3600)
+        people = read_activity(tables, since := tables.now - days * 24 * 3600)
+        for user in {user for suspected in _sprays(people) for user in suspected.users}:
+            people[user].admitted_from = admissions(tables, user, since)
     struggling = filter(None, (_struggle(user, each) for user, each in people.items()))
     alerts = [alert for user, each in people.items() for alert in _alerts(user, each)]
     return Report(days, sorted(struggling, key=lambda s: -s.failed), [*alerts, *_sprays(people)])
@@ -66,7 +68,7 @@ def make_report(home: Home, days: float = DAYS) -> Report:
 
 def _struggle(user: str, activity: Activity) -> Struggle | None:
     """An impostor's failures are not the owner's, and those before a cure no longer matter."""
-    logins = [each for each in activity.since_cure if not each or each.sign not in _HOSTILE]
+    logins = [each for each in activity.latest if not each or each.sign not in _HOSTILE]
     failures = [each for each in logins if each]
     if len(failures) < max(_FEWEST_FAILURES, _STRUGGLING * len(logins)):
         return None
@@ -102,8 +104,8 @@ def _sprays(people: Mapping[str, Activity]) -> Iterator[Alert]:
     barred: dict[str, Counter[str]] = defaultdict(Counter)
     admitted = Counter(source for each in people.values() for source in each.admitted_from)
     for user, activity in people.items():
-        for source in activity.tried_from.keys() - activity.admitted_from:
-            barred[source][user] = activity.tried_from[source]
+        for source in activity.failed_from.keys() - activity.admitted_from:
+            barred[source][user] = activity.failed_from[source]
     for source, users in barred.items():
         if len(users) >= _FEWEST_ACCOUNTS and len(users) > admitted[source]:
             advice = "One source tried several accounts, and got into none of these. Block it."

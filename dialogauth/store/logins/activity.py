@@ -1,69 +1,79 @@
-"""Each person's latest logins, as the audit trail has them."""
+"""Each person's failures and latest logins, as the audit trail has them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from dialogauth.domain.diagnosis import Cause, Diagnosis, Sign
-from dialogauth.store.databases.interface import Row
-from dialogauth.store.events import FROM, Event
+from dialogauth.store.events import FROM
 from dialogauth.store.logins.diagnoses import diagnosis_in
 from dialogauth.store.tables import Tables
 
-_LATEST_ENTRIES = 500
-"""Of each person, so that the time does not grow with the trail."""
 _LATEST_LOGINS = 10
-_FAILURES = {Event.REJECTED.value, Event.ABANDONED.value}
-_NEW_ANSWERS = {Event.EDITED.value, Event.REPLACED.value, Event.ENROLLED.value}
 _ABANDONED = Diagnosis(Cause.ABANDONED)
+_NEW_ANSWERS = ("edited", "replaced", "enrolled")
+_TROUBLES = f"""
+    SELECT id, name, event, via, actor, detail FROM audit WHERE at >= ?
+    AND event IN {("rejected", "abandoned", "refused", "extended", *_NEW_ANSWERS)} ORDER BY id
+"""
+_LATEST = """
+    SELECT id, event, via, actor FROM audit WHERE name = ? AND id > ? AND at >= ?
+    AND event IN ('started', 'accepted', 'rejected', 'abandoned') ORDER BY id DESC LIMIT ?
+"""
 
 
 @dataclass
 class Activity:
-    since_cure: list[Diagnosis | None] = field(default_factory=list)
-    """The latest logins since their profile last changed. None stands for an acceptance."""
+    latest: list[Diagnosis | None] = field(default_factory=list)
+    """The last logins since their profile changed. None stands for an acceptance."""
     sources_by_sign: dict[Sign, list[str]] = field(default_factory=lambda: defaultdict(list))
     """Of the failures since their answers last changed."""
-    tried_from: Counter[str] = field(default_factory=Counter)
+    failed_from: Counter[str] = field(default_factory=Counter)
     admitted_from: set[str] = field(default_factory=set)
+    """In the latest logins. `admissions` gives them all."""
 
 
 def read_activity(tables: Tables, since: float) -> dict[str, Activity]:
-    query = (
-        "SELECT event, via, actor, detail FROM (SELECT * FROM audit WHERE name = ? "
-        "ORDER BY id DESC LIMIT ?) AS latest WHERE at >= ? ORDER BY id"
-    )
-    return {
-        user: _follow(tables.connection.run(query, user, _LATEST_ENTRIES, since), user, account.key)
-        for user, account in tables.accounts().items()
-        if account
-    }
-
-
-def _follow(entries: Iterable[Row], user: str, key: bytes) -> Activity:
-    activity = Activity()
-    logins = activity.since_cure
-    for event, via, actor, detail in entries:
-        source = via.partition(FROM)[2] or actor
-        if event == "started":
-            # A login that was killed has no end, so each stands as abandoned until it has one.
-            logins.append(_ABANDONED)
-            activity.tried_from[source] += 1
-        elif event == "accepted" or event in _FAILURES:
-            # Logins may overlap, so this ends the latest that is open.
-            for place in range(len(logins) - 1, -1, -1):
-                if logins[place] is _ABANDONED:
-                    del logins[place]
-                    break
-            if event == "accepted":
-                logins.append(None)
-                activity.admitted_from.add(source)
-            elif diagnosis := diagnosis_in(detail, key, user):
-                logins.append(diagnosis)
-                activity.sources_by_sign[diagnosis.sign].append(source)
-        elif event in _NEW_ANSWERS or event == "extended":
-            logins.clear()
+    """Most entries are of logins that went well, so only the latest of those are read."""
+    accounts = {user: account for user, account in tables.accounts().items() if account}
+    people = {user: Activity() for user in accounts}
+    cured_at, diagnoses = dict.fromkeys(people, 0), dict[int, Diagnosis]()
+    for id_, user, event, via, actor, detail in tables.connection.run(_TROUBLES, since):
+        if (activity := people.get(user)) is None:
+            continue
+        if event == "extended" or event in _NEW_ANSWERS:
+            cured_at[user] = id_
             if event in _NEW_ANSWERS:
                 activity.sources_by_sign.clear()
-    del logins[:-_LATEST_LOGINS]
-    return activity
+            continue
+        activity.failed_from[source := _source(via, actor)] += 1
+        if diagnosis := diagnosis_in(detail, accounts[user].key, user):
+            diagnoses[id_] = diagnosis
+            activity.sources_by_sign[diagnosis.sign].append(source)
+
+    for user, activity in people.items():
+        ended = 0
+        rows = tables.connection.run(_LATEST, user, cured_at[user], since, 2 * _LATEST_LOGINS)
+        for id_, event, via, actor in rows:
+            ended += -1 if event == "started" else 1
+            if event == "accepted":
+                activity.latest.append(None)
+                activity.admitted_from.add(_source(via, actor))
+            elif id_ in diagnoses:
+                activity.latest.append(diagnoses[id_])
+            elif ended < 0:  # A login that was killed has a start and no end.
+                ended = 0
+                activity.latest.append(_ABANDONED)
+                activity.failed_from[_source(via, actor)] += 1
+        del activity.latest[_LATEST_LOGINS:]
+    return people
+
+
+def admissions(tables: Tables, user: str, since: float) -> set[str]:
+    query = (
+        "SELECT DISTINCT via, actor FROM audit WHERE name = ? AND event = 'accepted' AND at >= ?"
+    )
+    return {_source(*row) for row in tables.connection.run(query, user, since)}
+
+
+def _source(via: str, actor: str) -> str:
+    return via.partition(FROM)[2] or actor
