@@ -43,9 +43,12 @@ class CantoneseSpeaker:
     def enrol(self, home):
         script = ScriptWriter(home.folder.with_name("script"), "mei")
         for question, digits in ANSWERS.items():
-            script.add_answer(question, self._recording(self.digits(digits)), digits, "yue")
+            secret = home.bank.secret(question, digits)
+            script.add_answer(question, self._recording(self.digits(digits)), secret, "yue")
         for text in home.bank.readings["yue"]:
-            script.add_speech(self._recording(self._say(re.sub(r"\W", "", text))))
+            # Tagged so that prompts are shown in English too, which is what the driver reads.
+            script.add_speech(self._recording(self._say(re.sub(r"\W", "", text))), "en")
+        home.change_settings(challenge="digits", interface="en")
         enrol_from_script(Authenticator(home), "mei", script.path)
 
     def _say(self, text):

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from dialogauth.answers.terms import QuestionTerms
 
 MOST_WORDINGS = 10
+_ANSWERS_KEPT = 256
 _RULES_EDITION = 2
 """Increase this when the code changes an answer's guessability, to renew the stored shares."""
 
@@ -46,6 +47,7 @@ class Bank:
         self._vocabularies = vocabularies
         self._terms_by_id: dict[str, QuestionTerms] = {}
         self._editions: dict[str, str] = {}
+        self._read = lru_cache(_ANSWERS_KEPT)(self.expect)
         self.questions: Mapping[str, Question] = {
             name: entry.question() for name, entry in entries.items()
         }
@@ -84,7 +86,7 @@ class Bank:
         return AnyWording(each) if wordings else each[0]
 
     def read(self, question_id: str, secret: Secret) -> Expected[Any]:
-        return self.expect(question_id, secret.text, secret.wordings)
+        return self._read(question_id, secret.text, secret.wordings)
 
     def secret(self, question_id: str, typed: str, wordings: Sequence[str] = ()) -> Secret:
         """A typed answer in the form that is stored. Raises as `expect` does."""
