@@ -24,8 +24,10 @@ __all__ = ["Engine", "Observation", "Voiceprint", "available_engine", "load_engi
 
 PLAINLY_ANOTHER: Mapping[EngineName, float] = {"gmm": -0.5, "gmm+neural": -1.5}
 """LLRs. A new microphone lowers an owner's, so speech is refused only well below even odds."""
-_PART, _PART_LOSS = 1.1, 3.0
-"""Seconds, and how far the LLR of an owner's worst part may fall below that of the whole."""
+_PART = 1.1
+"""Seconds."""
+_PART_LOSS: Mapping[EngineName, float] = {"gmm": 0.75, "gmm+neural": 3.0}
+"""How far the LLR of an owner's worst part may fall below what the whole is then worth."""
 _GROUP = 25
 """Seconds of speech."""
 _SHORTEST = 0.5
@@ -93,7 +95,8 @@ class Engine:
         if not answer.parts:
             return np.zeros(len(voiceprints))
         llrs = np.array([self.score(voiceprints, [part]) for part in answer.parts])
-        excess = np.maximum(self.score(voiceprints, [answer]) - llrs.min(axis=0) - _PART_LOSS, 0)
+        most = llrs.min(axis=0) + _PART_LOSS[self.name]
+        excess = np.maximum(self.score(voiceprints, [answer]) - most, 0)
         same = same_voice([part.vectors for part in answer.parts])
         return np.where(same[llrs.argmin(axis=0), llrs.argmax(axis=0)], 0, excess)
 
