@@ -1,6 +1,7 @@
 """What a person can be asked."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -70,7 +71,7 @@ class Challenge(msgspec.Struct, frozen=True, tag=True):
     @classmethod
     def of_text(cls, text: str) -> "Challenge":
         """The same words, whichever language they are asked for in."""
-        words = tuple(re.findall(r"\w+(?:['’]\w+)*", text))
+        words = tuple(re.findall(r"\w+(?:['’]\w+)*", unicodedata.normalize("NFKC", text)))
         if not words or len(text) > _LONGEST_CHALLENGE:
             raise BadInput(f"A challenge needs some words, in {_LONGEST_CHALLENGE} characters.")
         return cls(english=words, cantonese=words)
