@@ -11,7 +11,8 @@ from scipy.signal import correlate
 from dialogauth.audio.utterance import RATE, Utterance
 from dialogauth.domain.sound import Activity, Fault, SoundFault
 from dialogauth.service.listening import Expectation, Listener, Pace
-from dialogauth.service.microphone import Capture, Microphone, Recording, play
+from dialogauth.service.loudspeaker import Loudspeaker
+from dialogauth.service.microphone import Capture, Microphone, Recording
 from tests.virtual_microphone import Speaker, silence
 
 
@@ -115,7 +116,7 @@ def test_playback_reaches_the_loudspeaker_to_its_end(microphone, speaker):
     sound = speaker.digits("5")
     with microphone.overhear() as loudspeaker:
         first = loudspeaker.stdout.read(4)
-        list(play(Utterance(sound)))
+        list(Loudspeaker().play(Utterance(sound)))
         loudspeaker.terminate()
         heard = np.frombuffer(first + loudspeaker.stdout.read(), np.float32)
     assert len(heard) > RATE // 2
