@@ -74,8 +74,10 @@ class Margins(NamedTuple):
     word_evidence: Nats = 4.5
     """The least rise for one word of free text, since a blurred word is near to many."""
     phrase_leeway: Nats = 24.0
-    phrase_rise: float = 1 / 4
-    """Leeway and rise for a Chinese phrase, where each character loses a little."""
+    phrase_rise: float = 3 / 8
+    """Leeway and rise for a Chinese phrase in poor sound, where each character loses a little."""
+    long_phrase_rise: float = 1 / 4
+    """The rise for a long one in any sound, since few phrases come near it by chance."""
     other_digits: Nats = 1.0
     """Leeway behind a whole string of as many digits. Whisper drops or garbles a digit far more
     often than it writes another."""

@@ -154,7 +154,9 @@ class Rescorer:
 
     def _allowance(self, chosen: Hypothesis) -> tuple[Nats, float]:
         kind, wanted = self.expected.kind, self.expected.text
-        if kind is Kind.TEXT and is_chinese_phrase(wanted):
+        if kind is Kind.TEXT and is_chinese_phrase(wanted, long=True):
+            return MARGINS.phrase_leeway, MARGINS.long_phrase_rise
+        if kind is Kind.TEXT and is_chinese_phrase(wanted) and self.heard.poor_sound:
             return MARGINS.phrase_leeway, MARGINS.phrase_rise
         if kind is Kind.DIGITS and same_shape(self.expected.claims(chosen.text).sole, wanted):
             return MARGINS.other_digits, MARGINS.rise

@@ -37,9 +37,10 @@ def could_garble(heard: str, form: str) -> bool:
     )
 
 
-def is_chinese_phrase(text: str) -> bool:
+def is_chinese_phrase(text: str, *, long: bool = False) -> bool:
     units = UNIT.findall(text)
-    return len(units) >= _SHORTEST_PHRASE and all(map(has_chinese, units))
+    least = _LONG_PHRASE if long else _SHORTEST_PHRASE
+    return len(units) >= least and all(map(has_chinese, units))
 
 
 def nearly_the_phrase(heard: str, form: str) -> bool:

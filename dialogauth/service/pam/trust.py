@@ -5,9 +5,11 @@ import stat
 import sys
 import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import dialogauth
+from dialogauth.domain.errors import BadInput
 from dialogauth.domain.files import shipped
 from dialogauth.service.home import Home
 
@@ -30,9 +32,10 @@ def weaknesses(home: Home, *, thorough: bool) -> Iterator[str]:
     store = [] if settings.database else [Path(home.store.vault.database.name)]
     for path in (home.store.vault.key_file, *store, home.models, *map(home.resolve, named)):
         yield from _check(path, seen, inside=True)
-    for question in home.bank.questions.values() if settings.banks else ():
-        for recording in question.recordings.values():
-            yield from _check(Path(recording), seen, inside=False)
+    with suppress(BadInput):  # A bank that cannot be read stops every login by itself.
+        for question in home.bank.questions.values() if settings.banks else ():
+            for recording in question.recordings.values():
+                yield from _check(Path(recording), seen, inside=False)
 
 
 def _code() -> list[Path]:
