@@ -96,7 +96,7 @@ def test_a_clear_voice_takes_fewer_turns_than_a_borderline_one(office, tmp_path)
 
     clear = turns(0.02)
     assert clear
-    assert any(turns(noise) > clear for noise in (0.1, 0.2, 0.23, 0.3, 0.45))
+    assert any(turns(noise) > clear for noise in (0.05, 0.1, 0.2, 0.23, 0.3, 0.45))
 
 
 def test_silence_is_asked_again_in_a_replay(office, tmp_path):

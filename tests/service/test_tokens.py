@@ -56,7 +56,8 @@ def test_each_turn_elsewhere_scores_as_in_one_process_and_is_accepted_once(worke
 @pytest.mark.parametrize("last", [False, True])
 def test_of_workers_that_race_one_takes_the_turn(worker, last):
     token = worker().login("sam").token
-    token = turn(worker(), token).token if last else token
+    for _ in range(2 * last):  # A common name for a pet is not enough, so it takes three answers.
+        token = turn(worker(), token).token
     logins, ready = [worker().resume(token) for _ in range(4)], Barrier(4)
     hearings = [login.hear(right_answer(login.prompt)) for login in logins]
 

@@ -146,7 +146,7 @@ def test_the_planner_keeps_no_sample_of_a_key(home):
 
 
 def test_a_store_without_the_later_tables_gains_them_only_when_it_erases(home, in_files):
-    sql(home.store, "DROP TABLE histories, erasures")
+    sql(home.store, "DROP TABLE histories, erasures, logins")
     key, listing = sealed(home), "SELECT count(*) FROM pg_tables WHERE schemaname = 'public'"
     wait_of(home.store), list(doctor._store(home))
     assert sql(home.store, listing) == [(7,)]
