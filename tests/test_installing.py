@@ -29,7 +29,7 @@ def test_a_fresh_install_runs_the_demo(source, tmp_path, home_folder):
     command = [environment / "bin" / "dialogauth", "demo"]
     demo = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert demo.returncode == 0, demo.stdout + demo.stderr
-    assert (demo.stdout.count("\nACCEPT"), demo.stdout.count("\nREJECT")) == (2, 3)
+    assert (demo.stdout.count("\nACCEPT"), demo.stdout.count("\nREJECT")) == (3, 4)
     assert "synthetic" in demo.stdout
     assert "Cantonese" in demo.stdout
     assert list(environment.glob("lib/*/site-packages/dialogauth/py.typed"))

@@ -149,7 +149,7 @@ MEIS_IN_ENGLISH = {
     "staff-id": "My staff number is three, eight, four, two, nine.",
 }
 WORDS = ["garden pencil holiday", "bottle animal journey", "sugar village magazine"]
-MEIS_WORDS = ["公園 手機 電影", "花園 公路 天花板"]
+MEIS_CHALLENGES = ["公園 手機 電影", "83429", "38492"]
 FRESH_WORDS = ["ticket mango kitchen", "island button festival"]
 REQUESTS = {"repeat": "Sorry, what was that?", "another": "Ask me another."}
 PEOPLE = [
@@ -170,7 +170,7 @@ PEOPLE = [
         MEIS_VOICE,
         {"favourite-colour": "紅色", "staff-id": "38429"},
         {
-            "owner": Login(MEIS_VOICE, "yue", MEIS_ANSWERS, MEIS_WORDS),
+            "owner": Login(MEIS_VOICE, "yue", MEIS_ANSWERS, MEIS_CHALLENGES),
             "insider": Login(SAMS_VOICE, "en", MEIS_IN_ENGLISH, [*WORDS, *FRESH_WORDS]),
         },
     ),

@@ -77,7 +77,6 @@ def test_no_new_noise_takes_a_set_past_its_limits(in_new_noises):
     assert all(np.max([*in_new_noises.values()], axis=0) <= SET_LIMITS), in_new_noises
 
 
-@pytest.mark.xfail(strict=True, reason="with gmm, one talker's words let in 1.6 % of insiders")
 def test_new_noises_together_let_in_half_a_percent_of_insiders_at_most(in_new_noises):
     assert np.mean([insiders for insiders, _ in in_new_noises.values()]) <= 0.005
 

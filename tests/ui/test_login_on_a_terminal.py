@@ -5,7 +5,8 @@ import pytest
 
 from dialogauth.service.home import Home
 from tests.support import assert_one_line_error, run
-from tests.terminal import ANSWERS, OWNER, answer_login, next_prompt, start
+from tests.talker import reply_to, spoken
+from tests.terminal import OWNER, answer_login, next_prompt, start
 from tests.virtual_microphone import Speaker, silence
 
 real_voice = pytest.mark.usefixtures("real_owner")
@@ -19,19 +20,23 @@ def without_portaudio(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
 
 
-class HesitantSpeaker(Speaker):
-    def digits(self, digits):
-        say = super().digits
-        if digits in ANSWERS.values():
-            return say(digits)
-        return np.concatenate([say(digits[:3]), silence(0.7), say(digits[3:])])
+def hesitantly(text):
+    """A challenge's first word is followed by a pause that would end a whole answer."""
+    if text.startswith("My"):
+        return spoken(text)
+    first, _, rest = text.partition(", ")
+    return np.concatenate([spoken(f"{first},"), silence(0.7), spoken(rest)])
 
 
-@real_voice
-def test_a_plain_login_waits_out_a_pause_and_runs_the_command_for_the_user_at_hand(microphone):
+def test_a_plain_login_waits_out_a_pause_and_runs_the_command_for_the_user_at_hand(
+    microphone, codes
+):
     command = ("--", "sh", "-c", 'echo "opened $1"; exit 7', "sh", "--plain")
     with start("login", "--plain", *command, env={"LOGNAME": "mei"}) as terminal:
-        answer_login(terminal, microphone, HesitantSpeaker(OWNER))
+        number = 1
+        while shown := terminal.wait_for(rf"question {number}\b(.*)Listening|· done")[1]:
+            terminal.speak(microphone, hesitantly(reply_to(shown)))
+            number += 1
         assert terminal.finish() == 7
     assert "opened --plain" in terminal.output
     assert "\x1b" not in terminal.output
